@@ -1,0 +1,74 @@
+"""What every controller is shown, and what it answers."""
+
+from typing import Any, ClassVar, Protocol, TypeVar
+
+from msgspec import Struct
+
+from stoveops.process.signals import Reading
+
+
+class Phrase(Struct, frozen=True):
+    """A sentence for the control room, kept apart from its values so that it can be translated."""
+
+    template: str
+    values: dict[str, float | str] = {}
+
+    def __str__(self) -> str:
+        return self.template.format_map(self.values)
+
+
+def say(template: str, **values: float | str) -> Phrase:
+    return Phrase(template, values)
+
+
+class Valves(Struct, frozen=True):
+    """Absolute positions in % open. `None` leaves that valve where it is."""
+
+    gas: float | None = None
+    air: float | None = None
+
+    def __bool__(self) -> bool:
+        return self.gas is not None or self.air is not None
+
+
+HOLD = Valves()
+
+
+class Burner(Struct):
+    """A stove that is on gas, as the sensor checks pass it on."""
+
+    reading: Reading  # distrusted signals are None
+    suspect: tuple[str, ...]
+    burn_seconds: float  # since light-off, or since first seen when that was in mid-burn
+    seen_light_off: bool
+    soft_gas_flow: float | None  # Nm³/h on the meter's scale, from valve and pressure
+    soft_air_flow: float | None
+    steered_by: str | None  # the controller whose advice reaches the valve unasked, if any
+
+
+class Advice(Struct):
+    """Where a controller wants the valves to end up. The guard cuts the way there into steps."""
+
+    target: Valves
+    reason: Phrase
+    able: bool = True  # False when it lacks an input or abstains, so that a fallback takes over
+    detail: dict[str, Any] = {}  # JSON for the stove page, such as Q-values
+
+
+Memory = TypeVar("Memory", bound=Struct)
+
+
+class Controller(Protocol[Memory]):
+    """Holds only what never changes between ticks. All else goes in its memory, which is stored."""
+
+    name: ClassVar[str]
+    needs_flow_meters: ClassVar[bool]
+    memory_type: type[Memory]  # a Struct whose fields all have defaults
+
+    def advise(self, memory: Memory, now: float, burners: dict[str, Burner]) -> dict[str, Advice]:
+        """Advice for each burning stove, by name. Updates `memory` in place.
+
+        Called for every sample, whoever is in control, and from light-off onward.
+        `now` is the sample's time in seconds since 1970.
+        """
+        ...
