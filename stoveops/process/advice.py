@@ -1,5 +1,6 @@
 """What every controller is shown, and what it answers."""
 
+import math
 from typing import Any, ClassVar, Protocol, TypeVar
 
 from msgspec import Struct
@@ -34,6 +35,14 @@ class Valves(Struct, frozen=True):
 HOLD = Valves()
 
 
+class Peak(Struct, frozen=True):
+    """Where the flame is thought to be hottest. Ratios are air/gas on the soft meters' scale."""
+
+    ratio: float
+    aim: float  # `ratio` with the present probe, before any cap on the dome
+    spread: float  # one standard deviation of `ratio`, as a share of it
+
+
 class Burner(Struct):
     """A stove that is on gas, as the sensor checks pass it on."""
 
@@ -44,6 +53,16 @@ class Burner(Struct):
     soft_gas_flow: float | None  # Nm³/h on the meter's scale, from valve and pressure
     soft_air_flow: float | None
     steered_by: str | None  # the controller whose advice reaches the valve unasked, if any
+    ratio: float | None = None  # air/gas without the meters' noise: metered, or else soft
+    ratio_bounds: tuple[float, float] | None = None  # the guard's: rich, lean
+    gas_gain: float = 0.025  # relative change of flow for 1% of travel, at the present position
+    air_gain: float = 0.02
+    peak: Peak | None = None  # known on a commissioned plant, past light-off
+
+    def gas_valve_for(self, wanted: float, ratio: float) -> float | None:
+        """The gas position that takes the air/gas ratio from `ratio` to `wanted`."""
+        position = self.reading.gas_valve
+        return None if position is None else position + math.log(ratio / wanted) / self.gas_gain
 
 
 class Advice(Struct):
