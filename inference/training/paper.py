@@ -1,0 +1,56 @@
+"""The paper's variant: learn offline from the moves in a plant's log."""
+
+from typing import NamedTuple
+
+from inference.policy.card import PolicyCard, Variant, decision_period
+from inference.policy.inputs import PAPER_SIGNALS
+from inference.policy.runtime import Policy
+from inference.training.experiences import Experiences, Scaling
+from inference.training.export import export
+from inference.training.learner import Learner
+from inference.training.logs import Logs, covered_ranges, usual_step
+from inference.training.replay import PrioritisedReplay
+from inference.training.settings import Settings
+from stoveops.process.site import Site
+
+
+class CurvePoint(NamedTuple):
+    step: int
+    loss: float
+    accuracy: float  # on the test burns
+
+
+class PaperTraining:
+    """One run, which its caller advances a stretch at a time."""
+
+    def __init__(self, site: Site, logs: Logs, settings: Settings) -> None:
+        self.site, self.logs = site, logs
+        self.valve_step = usual_step(site, logs.training)
+        self.scaling = Scaling.standardising(logs.training)
+        self.training = Experiences.cut(logs.training, self.scaling, settings)
+        self.test = Experiences.cut(logs.test, self.scaling, settings)
+        self.replay = PrioritisedReplay(len(self.training), settings.priority_exponent)
+        self.learner = Learner(settings, len(PAPER_SIGNALS))
+
+    @property
+    def steps_left(self) -> int:
+        return max(0, self.learner.settings.steps - self.learner.step)
+
+    def advance(self, steps: int) -> CurvePoint:
+        loss = self.learner.learn(self.training, self.replay, min(steps, self.steps_left))
+        return CurvePoint(self.learner.step, loss, self.learner.agreement(self.test).accuracy)
+
+    def policy(self) -> Policy:
+        card = PolicyCard(
+            battery=self.site.battery.slug,
+            stoves=self.site.battery.stoves,
+            period_seconds=decision_period(self.site),
+            variant=Variant.PAPER,
+            network=self.learner.settings.network,
+            valve_step=self.valve_step,
+            ranges=covered_ranges(self.logs.training),
+            seed=self.learner.settings.seed,
+            steps=self.learner.step,
+            agreement=self.learner.agreement(self.test),
+        )
+        return Policy(card, export(self.learner, self.scaling, self.logs.test[0]))
