@@ -1,0 +1,161 @@
+"""Fit flow to valve and pressure, through whatever faults the history holds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inference.profile.statistics import (
+    Floats,
+    block_means,
+    resting_noise,
+    robust_spread,
+    white_noise,
+)
+from inference.profile.traits import (
+    LEAST_PRESSURE,
+    ORIFICE_PRESSURE_POWER,
+    TYPICAL_VALVE_POWER,
+    FlowCurve,
+)
+from stoveops.process.phases import GAS_FLOWING, VALVE_OPEN
+
+BLOCK_SECONDS = 30.0  # means over this long are nearly free of noise, which would flatten slopes
+LEAST_BLOCKS = 20
+KNOTS = 7
+LEAST_HALF_SPAN = 0.05  # of the knots, in log opening, for a valve that never moved
+POWER_RANGE = (0.2, 4.0)  # of flow against opening; outside it the fit is not of a valve
+PRESSURE_POWER_RANGE = (0.2, 1.2)
+# How far a real valve may be from the typical one, and how fast its power changes along the curve.
+POWER_DOUBT, PRESSURE_POWER_DOUBT, BEND_DOUBT = 0.6, 0.1, 0.15
+BLOCKS_PER_INDEPENDENT_ERROR = 10  # a meter's error lasts for minutes
+LEAST_WANDER = 0.001
+WORST_WANDER = 0.08  # a meter that follows its valve no better than this teaches nothing
+TUKEY_CUTOFF = 4.685
+BACKLASH_TRIALS = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0, 1.3, 1.6, 2.0)  # %
+BACKLASH_EVIDENCE = 0.98  # backlash must cut the error to this share to be believed
+
+
+@dataclass(frozen=True, slots=True)
+class LineRecord:
+    """The settled firing of one gas or air line."""
+
+    time: Floats
+    valve: Floats
+    pressure: Floats
+    flow: Floats
+
+
+def fit_curve(line: LineRecord, usual_pressure: float) -> tuple[FlowCurve, float] | None:
+    """The line's curve and its valve's backlash, or None when its meter says too little."""
+    pressure = line.pressure if np.isfinite(line.pressure).any() else usual_pressure
+    usable = (line.valve > VALVE_OPEN) & (line.flow > GAS_FLOWING) & (pressure > LEAST_PRESSURE)
+    usable &= ~_frozen(line.flow, line.time)
+    time, valve = line.time[usable], line.valve[usable]
+    if len(np.unique(time // BLOCK_SECONDS)) < LEAST_BLOCKS:
+        return None
+    log_pressure = np.log(np.broadcast_to(pressure, usable.shape)[usable] / usual_pressure)
+    log_flow = np.log(line.flow[usable])
+    blocks = block_means(time, BLOCK_SECONDS, np.log(valve), log_pressure, log_flow)
+    knots, log_flows, power, wander = _fit_blocks(*blocks)
+    if wander > WORST_WANDER:
+        return None
+    at_usual_pressure = log_flow - power * log_pressure
+    error = at_usual_pressure - np.interp(np.log(valve), knots, log_flows)
+    curve = FlowCurve(
+        tuple(knots.tolist()),
+        tuple(log_flows.tolist()),
+        usual_pressure,
+        power,
+        metered=True,
+        noise=white_noise(error),
+        wander=wander,
+    )
+    slope = (log_flows[-1] - log_flows[0]) / (knots[-1] - knots[0]) / np.median(valve)
+    return curve, _backlash(time, valve, error, slope)
+
+
+def _frozen(values: Floats, time: Floats) -> NDArray[np.bool_]:
+    """Readings in a spell of one value that is far longer than this signal's usual spells."""
+    changed = np.diff(values, prepend=np.nan) != 0
+    spell = np.cumsum(changed) - 1
+    lengths = np.bincount(spell)
+    return lengths[spell] > max(10, 10 * np.median(lengths)) if len(time) else changed
+
+
+def _fit_blocks(
+    log_valve: Floats, log_pressure: Floats, log_flow: Floats
+) -> tuple[Floats, Floats, float, float]:
+    """Knots, their log flows, the pressure's power and the wander, by Tukey's reweighting."""
+    low, high = np.percentile(log_valve, (0.5, 99.5))
+    half_span = max((high - low) / 2, LEAST_HALF_SPAN)
+    knots = (low + high) / 2 + np.linspace(-half_span, half_span, KNOTS)
+    spacing = knots[1] - knots[0]
+    # The unknowns are the flow at the first knot, each segment's power and the pressure's power.
+    reach = log_valve[:, None] - knots[:-1]
+    reach[:, 1:] = np.maximum(reach[:, 1:], 0)
+    reach[:, :-1] = np.minimum(reach[:, :-1], spacing)
+    design = np.column_stack([np.ones_like(log_valve), reach, log_pressure])
+    prior, prior_values = _prior()
+
+    # Start from the typical shape through the densest half of the data, which faults cannot drag.
+    error = log_flow - TYPICAL_VALVE_POWER * log_valve - ORIFICE_PRESSURE_POWER * log_pressure
+    error -= np.median(error)
+    for round_ in range(20):
+        wander = max(robust_spread(error), LEAST_WANDER)
+        cutoff = (1.0 if round_ < 10 else TUKEY_CUTOFF) * wander
+        weight = np.maximum(1 - (error / cutoff) ** 2, 0) / wander
+        weight /= np.sqrt(BLOCKS_PER_INDEPENDENT_ERROR)
+        solved = np.linalg.lstsq(
+            np.vstack([design * weight[:, None], prior]),
+            np.concatenate([log_flow * weight, prior_values]),
+        )[0]
+        error = log_flow - design @ solved
+    rises = np.clip(solved[1:-1], *POWER_RANGE) * spacing
+    log_flows = solved[0] + np.concatenate([[0], np.cumsum(rises)])
+    power = float(np.clip(solved[-1], *PRESSURE_POWER_RANGE))
+    error = log_flow - power * log_pressure - np.interp(log_valve, knots, log_flows)
+    return knots, log_flows + np.median(error), power, robust_spread(error - np.median(error))
+
+
+def _prior() -> tuple[Floats, Floats]:
+    """Extra equations that hold the fit to a smooth, ordinary valve where the data are silent."""
+    unknowns = np.eye(KNOTS + 1)
+    powers = unknowns[1:-1]
+    bends = np.diff(powers, axis=0)
+    rows = [
+        powers.mean(axis=0) / POWER_DOUBT,
+        unknowns[-1] / PRESSURE_POWER_DOUBT,
+        *bends / BEND_DOUBT,
+    ]
+    values = [TYPICAL_VALVE_POWER / POWER_DOUBT, ORIFICE_PRESSURE_POWER / PRESSURE_POWER_DOUBT]
+    return np.array(rows), np.concatenate([values, np.zeros(len(bends))])
+
+
+def _backlash(time: Floats, valve: Floats, error: Floats, slope: float) -> float:
+    """The play that best explains the error's changes. `slope` is log flow per % of travel."""
+    moves = np.flatnonzero(np.diff(valve, prepend=np.nan) != 0)
+    held = np.diff(moves, append=len(valve))
+    # Just after a move a lagging meter looks like play, so only readings at rest are compared.
+    resting = np.abs(valve - np.interp(time - 2 * np.median(np.diff(time)), time, valve))
+    resting = resting <= max(4 * resting_noise(valve), 0.05)
+    if resting.sum() < LEAST_BLOCKS:
+        return 0.0
+    costs = []
+    for play in BACKLASH_TRIALS:
+        slack = np.repeat(_through_play(valve[moves], play), held) - valve
+        (left,) = block_means(time[resting], BLOCK_SECONDS, (error - slope * slack)[resting])
+        costs.append(np.median(np.abs(np.diff(left))) if len(left) > 1 else 0.0)
+    best = int(np.argmin(costs))
+    return BACKLASH_TRIALS[best] if costs[best] < BACKLASH_EVIDENCE * costs[0] else 0.0
+
+
+def _through_play(positions: Floats, play: float) -> Floats:
+    half, disc, followed = play / 2, positions[0], []
+    for position in positions.tolist():
+        if disc < position - half:
+            disc = position - half
+        elif disc > position + half:
+            disc = position + half
+        followed.append(disc)
+    return np.array(followed)
