@@ -114,7 +114,7 @@ class SimulatedBattery:
         self._stick_valves()
 
     def _upsets(self) -> tuple[float, float, bool]:
-        """Age the faults. Gives factors on gas pressure and strength, and whether all is stopped."""
+        """Age the faults. Gives factors on gas pressure and strength, and whether to stop."""
         for active in self._faults:
             active.age += self._seconds
         self._faults = [active for active in self._faults if not active.expired]
@@ -172,7 +172,7 @@ class SimulatedBattery:
             stove.fire(self.supply, gas_root, air_root)
 
     def _blow(self) -> None:
-        """Share the blast between the stoves on blast, and mix cold air in down to the set point."""
+        """Share the blast between the stoves on blast, and mix it down to the set point."""
         blowing = [stove for stove in self.stoves.values() if stove.phase is Phase.ON_BLAST]
         self._blast_temp, self._blast_heat = None, 0.0
         if not blowing:
