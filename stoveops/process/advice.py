@@ -53,11 +53,13 @@ class Burner(Struct):
     soft_gas_flow: float | None  # Nm³/h on the meter's scale, from valve and pressure
     soft_air_flow: float | None
     steered_by: str | None  # the controller whose advice reaches the valve unasked, if any
+    # The tick fills in the rest, from the end of light-off.
+    seconds: float = 0.0  # since this stove's last reading; 0 during light-off
     ratio: float | None = None  # air/gas without the meters' noise: metered, or else soft
     ratio_bounds: tuple[float, float] | None = None  # the guard's: rich, lean
     gas_gain: float = 0.025  # relative change of flow for 1% of travel, at the present position
     air_gain: float = 0.02
-    peak: Peak | None = None  # known on a commissioned plant, past light-off
+    peak: Peak | None = None  # known on a commissioned plant
 
     def gas_valve_for(self, wanted: float, ratio: float) -> float | None:
         """The gas position that takes the air/gas ratio from `ratio` to `wanted`."""
@@ -78,7 +80,10 @@ Memory = TypeVar("Memory", bound=Struct)
 
 
 class Controller(Protocol[Memory]):
-    """Holds only what never changes between ticks. All else goes in its memory, which is stored."""
+    """Holds only what never changes between ticks. All else goes in its memory, which is stored.
+
+    It may have a `version` string. When that changes, its stored memory is dropped.
+    """
 
     name: ClassVar[str]
     needs_flow_meters: ClassVar[bool]

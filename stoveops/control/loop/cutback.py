@@ -1,0 +1,118 @@
+"""Cut firing back, gas first, as the dome or the waste gas nears its limit."""
+
+from math import inf
+
+from msgspec import Struct
+
+from stoveops.process.advice import Phrase, Valves, say
+from stoveops.process.signals import Reading
+from stoveops.process.site import Limits
+
+DOME_BAND = 20.0  # °C below the limit at which cutting starts, if the target leaves room
+WASTE_GAS_BAND = 10.0  # narrow, since a well-paced burn ends near this limit
+# A cut is a share of the gas flow, in logs. "At the limit" is one whole band past the start.
+CUT_AT_LIMIT = 0.10
+CUT_PER_SECOND_AT_LIMIT = 0.002
+MOST_AHEAD = 4.0  # % of travel by which the cut may lead a valve that does not follow
+GAS_LEAD = 0.02  # gas is cut by this much before air follows, so the flame errs lean
+LEAN_ROOM = 0.03  # left inside the lean bound, so that gas can always take the next step
+SHED_SECONDS = 120.0  # over a limit: two dome lags, by when a cut that works has shown
+SAME_POSITION = 1.5  # % of travel, backlash and noise included
+AIR_RESTORED = 0.3
+
+
+def nearness(limits: Limits, reading: Reading) -> tuple[float, float]:
+    """Of the dome and the waste gas: 0 where cutting starts, and 1 at the limit."""
+    dome, waste_gas = reading.dome_temp, reading.waste_gas_temp
+    band = min(DOME_BAND, (limits.dome_max - limits.dome_target) / 2)
+    return (
+        -inf if dome is None else 1 + (dome - limits.dome_max) / band,
+        -inf if waste_gas is None else 1 + (waste_gas - limits.waste_gas_max) / WASTE_GAS_BAND,
+    )
+
+
+def too_hot(limits: Limits, reading: Reading) -> Phrase | None:
+    dome, waste_gas = nearness(limits, reading)
+    return _near_limit(limits, reading, dome >= waste_gas) if max(dome, waste_gas) > 0 else None
+
+
+def _near_limit(limits: Limits, reading: Reading, dome: bool) -> Phrase:
+    if dome and reading.dome_temp is not None:
+        template = "The dome is at {value:.0f} °C against a limit of {limit:.0f} °C: firing is cut."
+        return say(template, value=reading.dome_temp, limit=limits.dome_max)
+    if not dome and reading.waste_gas_temp is not None:
+        template = (
+            "Waste gas is at {value:.0f} °C against a limit of {limit:.0f} °C: firing is cut."
+        )
+        return say(template, value=reading.waste_gas_temp, limit=limits.waste_gas_max)
+    return say("Firing stays cut until the temperature can be read again.")
+
+
+class Cutback(Struct, array_like=True):
+    cut: float = 0.0
+    held: float = 0.0  # the part of `cut` that has built up over time
+    for_dome: bool = False
+    # As they were when cutting began.
+    gas: float = 0.0
+    air: float | None = None  # kept until the air is given back
+    room_to_lean: float = 0.0
+    air_left: float = 0.0  # where the guard last had the air
+    over_seconds: float = 0.0
+
+    @property
+    def failed(self) -> bool:
+        return self.over_seconds >= SHED_SECONDS
+
+    def end_burn(self) -> None:
+        self.cut = self.held = self.over_seconds = 0.0
+
+    def watch(self, limits: Limits, reading: Reading, seconds: float) -> tuple[float, float]:
+        """Count the time over a limit. Returns the `nearness`."""
+        near = nearness(limits, reading)
+        self.over_seconds = self.over_seconds + seconds if max(near) >= 1 else 0.0
+        return near
+
+    def update(
+        self, limits: Limits, reading: Reading, gas_gain: float, to_lean: float, seconds: float
+    ) -> None:
+        """`to_lean` is the log of the lean bound over the present ratio."""
+        dome, waste_gas = self.watch(limits, reading, seconds)
+        near = max(dome, waste_gas, -1.0)
+        if reading.gas_valve is None or (near <= 0 and not self.cut):
+            return
+        if (dome if self.for_dome else waste_gas) == -inf and near <= 0:
+            return
+        if not self.cut:
+            self.gas, self.air, self.for_dome = reading.gas_valve, reading.air_valve, False
+            self.room_to_lean = max(to_lean - LEAN_ROOM, 0.0)
+        self.for_dome |= dome > 0
+        most = max(self.gas - reading.gas_valve + MOST_AHEAD, 0.0) * gas_gain
+        self.held = min(max(self.held + CUT_PER_SECOND_AT_LIMIT * near * seconds, 0.0), most)
+        self.cut = self.held + CUT_AT_LIMIT * min(max(near, 0.0), 2.0)
+
+    def reason(self, limits: Limits, reading: Reading) -> Phrase:
+        return too_hot(limits, reading) or _near_limit(limits, reading, self.for_dome)
+
+    def target(self, reading: Reading, gains: tuple[float, float], wish: float | None) -> Valves:
+        """Where the cut puts the valves. A controller's `wish` for still less gas is granted."""
+        gas_gain, air_gain = gains
+        gas = self.gas - self.cut / gas_gain
+        air = None
+        if self.air is not None and reading.gas_valve is not None:
+            # A lean flame cools the dome. Waste gas needs less of both flows.
+            lead = self.room_to_lean if self.for_dome else min(GAS_LEAD, self.room_to_lean)
+            gas_gone = (self.gas - max(gas, reading.gas_valve)) * gas_gain
+            air = self.air_left = self.air - max(gas_gone - lead, 0.0) / air_gain
+        return Valves(gas if wish is None else min(gas, wish), air)
+
+    def air_to_restore(self, position: float | None) -> float | None:
+        """The air position before the last cut, unless it is back or someone has set another."""
+        if self.air is not None and position is not None:
+            if (
+                abs(position - self.air_left) <= SAME_POSITION
+                and position < self.air - AIR_RESTORED
+            ):
+                self.air_left = max(self.air_left, position)
+                return self.air
+            self.air = None
+        return None

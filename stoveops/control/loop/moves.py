@@ -1,0 +1,118 @@
+"""From the advice of the controller in charge to one stove's proposal and write."""
+
+from stoveops.control.loop.drive import RESOLUTION, Drive
+from stoveops.control.loop.guard import TOO_RICH, Guard, lost_input
+from stoveops.control.loop.orders import Mode, Orders
+from stoveops.control.loop.outcome import Outcome
+from stoveops.control.loop.proposal import Standing
+from stoveops.control.loop.setup import Setup
+from stoveops.control.loop.state import StoveState
+from stoveops.process.advice import HOLD, Burner, Valves, say
+
+ARRIVED = 0.15  # % of travel
+
+TOO_RICH_NOW = say("The air/gas ratio is past its rich bound: gas is cut.")
+CANNOT_HOLD = say("Cutting back has not held the temperature limit: take the stove into local.")
+
+
+def guard_of(
+    setup: Setup, stove: StoveState, burner: Burner, orders: Orders | None = None
+) -> Guard:
+    limits, reading = setup.site.limits, burner.reading
+    in_auto = orders is not None and orders.mode is Mode.AUTO
+    return Guard.around(
+        limits,
+        burner,
+        stove.gauge.ratio,
+        stove.gauge.bounds(limits),
+        lost_input(reading, stove.reported),
+        (orders.gas_envelope, orders.air_envelope) if orders and in_auto else (None, None),
+    )
+
+
+def plan(guard: Guard, stove: StoveState, burner: Burner, orders: Orders, outcome: Outcome) -> None:
+    """Set the outcome's proposal: the controller's, unless the guard must cut back."""
+    limits, reading, cutback = guard.limits, burner.reading, stove.cutback
+    advice = outcome.advice.get(outcome.controller or "")
+    target, seconds = HOLD, burner.seconds
+    if blind := lost_input(reading, stove.reported):
+        outcome.reason = blind
+    elif advice and advice.able:
+        target = advice.target
+    was_cut = cutback.cut > 0
+    cutback.update(limits, reading, guard.gas_gain, guard.to_lean, seconds)
+    if (cutback.cut and not was_cut) or (blind and not cutback.cut):
+        stove.standing = Standing()
+    if cutback.cut:
+        target = cutback.target(reading, (guard.gas_gain, guard.air_gain), target.gas)
+        outcome.cutback, outcome.reason = True, cutback.reason(limits, reading)
+    elif advice and advice.able and burner.ratio is not None and guard.to_rich < 0:
+        if target.gas is None or not target.gas <= guard.richest_gas():
+            target, outcome.reason = Valves(guard.richest_gas(), target.air), TOO_RICH_NOW
+            guard.limited = TOO_RICH
+    elif advice and advice.able and not blind and target.air is None:
+        target = Valves(target.gas, cutback.air_to_restore(reading.air_valve))
+    if orders.mode is not Mode.AUTO:
+        target, why = stove.standing.propose(reading, target, outcome.reason, seconds)
+        if not outcome.cutback:
+            outcome.reason = why
+    outcome.proposal = guard.bound(target)
+    outcome.limited = outcome.reason if outcome.cutback else guard.limited
+    if orders.mode is Mode.AUTO and cutback.failed:
+        outcome.shed, outcome.limited = True, CANNOT_HOLD
+
+
+def stand_still(
+    setup: Setup, stove: StoveState, burner: Burner, orders: Orders, outcome: Outcome
+) -> None:
+    """For a stove that may not be moved, and so cannot be cut back either."""
+    stove.standing = Standing()
+    stove.cutback.watch(setup.site.limits, burner.reading, burner.seconds)
+    if orders.mode is Mode.AUTO and stove.cutback.failed:
+        outcome.shed, outcome.limited = True, CANNOT_HOLD
+    elif orders.approved and stove.interlock:
+        outcome.limited = stove.interlock
+
+
+def write_in_auto(guard: Guard, stove: StoveState, outcome: Outcome, now: float) -> None:
+    proposal = outcome.proposal
+    command = Valves(
+        _through_slack(stove.gas, guard.gas, proposal.gas),
+        _through_slack(stove.air, guard.air, proposal.air),
+    )
+    _write(guard, stove, outcome, command, now)
+
+
+def write_approved(
+    guard: Guard, stove: StoveState, outcome: Outcome, approved: Valves, now: float
+) -> None:
+    """Never past the approved value, and that value itself only once."""
+    left = Valves(
+        _left_to_do(stove.gas, guard.gas, approved.gas),
+        _left_to_do(stove.air, guard.air, approved.air),
+    )
+    guard.limited = None
+    _write(guard, stove, outcome, left, now)
+    # With the rate limit's debt set aside, no step means that the guard allows no more.
+    outcome.arrived = not outcome.write and not guard.step(left, Drive(), Drive())
+
+
+def _write(guard: Guard, stove: StoveState, outcome: Outcome, command: Valves, now: float) -> None:
+    write = outcome.write = guard.step(command, stove.gas, stove.air)
+    outcome.limited = outcome.limited or guard.limited
+    if write.gas is not None:
+        stove.gas.record(guard.gas, write.gas, now)
+    if write.air is not None and guard.air is not None:
+        stove.air.record(guard.air, write.air, now)
+
+
+def _through_slack(drive: Drive, position: float | None, target: float | None) -> float | None:
+    return None if position is None or target is None else drive.through_slack(position, target)
+
+
+def _left_to_do(drive: Drive, position: float | None, target: float | None) -> float | None:
+    if target is None or (position is not None and abs(target - position) <= ARRIVED):
+        return None
+    return (
+        None if drive.command is not None and abs(target - drive.command) < RESOLUTION else target
+    )

@@ -1,0 +1,57 @@
+"""All that the tick knows of a battery and that does not change between samples."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+from zlib import crc32
+
+import msgspec
+
+from inference.controllers.expert import Expert
+from inference.profile import Profile
+from inference.sensing import SensorMemory, Sensors
+from stoveops.process.advice import Controller
+from stoveops.process.site import Site
+
+SENSORS, SEEKER = "sensors", "seeker"
+DEFAULT_RANKING = ("optimizer", "rl")
+
+
+class Setup:
+    """Build one for each battery and keep it until its site, profile or models change.
+
+    The expert is always there, and the optimizer when there is a profile. `controllers` adds to
+    them, or replaces one by name. `ranking` orders the fallbacks, best first.
+    """
+
+    def __init__(
+        self,
+        site: Site,
+        profile: Profile | None = None,
+        controllers: Iterable[Controller[Any]] = (),
+        ranking: Sequence[str] = (),
+    ) -> None:
+        self.site = site
+        self.profile = profile
+        self.sensors = Sensors(site, profile)
+        built_in: list[Controller[Any]] = [Expert(site, profile)]
+        self.controllers = {each.name: each for each in (*built_in, *controllers)}
+        self.fallbacks = tuple(
+            name
+            for name in dict.fromkeys((*ranking, *DEFAULT_RANKING, *self.controllers))
+            if name in self.controllers and not self.controllers[name].needs_flow_meters
+        )
+        self.memory_types: dict[str, type[Any]] = {SENSORS: SensorMemory}
+        self.memory_types |= {name: each.memory_type for name, each in self.controllers.items()}
+        # A stored memory is used only by what has the same stamp as its maker.
+        plant = (site.battery.stoves, site.battery.sample_seconds, profile)
+        plant_stamp = crc32(msgspec.msgpack.encode(plant))
+        self.stamps = {
+            name: crc32(
+                str(getattr(self.controllers.get(name), "version", "")).encode(), plant_stamp
+            )
+            for name in self.memory_types
+        }
+        self.stamps[SENSORS] = 0  # they notice a new profile themselves, and keep their doubts
+        self.decoders = {
+            name: msgspec.msgpack.Decoder(kind) for name, kind in self.memory_types.items()
+        }

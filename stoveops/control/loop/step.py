@@ -1,0 +1,136 @@
+"""The tick: check the sensors, run every controller, pick one and guard its move."""
+
+import logging
+
+from stoveops.control.loop import moves
+from stoveops.control.loop.guard import NOT_ON_GAS
+from stoveops.control.loop.observe import observe
+from stoveops.control.loop.orders import Mode, Orders
+from stoveops.control.loop.outcome import Outcome
+from stoveops.control.loop.proposal import Standing
+from stoveops.control.loop.setup import SENSORS, Setup
+from stoveops.control.loop.state import State, StoveState, decode, encode
+from stoveops.process.advice import HOLD, Advice, Burner, Phrase, say
+from stoveops.process.signals import Sample
+
+logger = logging.getLogger(__name__)
+
+UNORDERED = Orders(mode=Mode.SHADOW)  # a stove that nobody has given orders for is never moved
+
+OFF = say("Control is off.")
+NO_PHASE = say("The stove's phase is not known.")
+BROKEN = say("This controller has failed with an error. See the log.")
+NO_FALLBACK = say("The main controller cannot work, and no fallback is fit to take over: holding.")
+
+
+def step(
+    setup: Setup, state: State, sample: Sample, orders: dict[str, Orders], fresh: bool = True
+) -> tuple[State, dict[str, Outcome]]:
+    """The state after the sample, and an outcome for each stove in it. `state` is left as it was.
+
+    A sample that is not newer than the state has no outcomes. One that is not `fresh` is learned
+    from, but never causes a write.
+    """
+    after = decode(setup, encode(state))
+    return after, advance(setup, after, sample, orders, fresh)
+
+
+def advance(
+    setup: Setup, state: State, sample: Sample, orders: dict[str, Orders], fresh: bool = True
+) -> dict[str, Outcome]:
+    """`step`, for a caller that has no use for the old state: this one updates it in place."""
+    now = sample.time.timestamp()
+    if now <= state.time:
+        return {}
+    state.time = now
+    written = {name: stove.written for name, stove in state.stoves.items()}
+    checks = setup.sensors.check(state.memory(setup, SENSORS), now, sample.readings, written)
+    burners = {}
+    for name, checked in checks.items():
+        stove = state.stoves.get(name) or state.stoves.setdefault(name, StoveState())
+        _take_orders(setup, stove, own := orders.get(name, UNORDERED))
+        steered_by = stove.charge.controller if fresh and own.mode is Mode.AUTO else None
+        if burner := observe(setup, stove, checked, now, steered_by):
+            burners[name] = burner
+    advice = _consult(setup, state, now, burners)
+    outcomes = {}
+    for name, checked in checks.items():
+        stove, own = state.stoves[name], orders.get(name, UNORDERED)
+        outcome = outcomes[name] = Outcome(
+            controller=stove.charge.controller,
+            reason=stove.interlock or (NOT_ON_GAS if checked.reading.phase else NO_PHASE),
+            suspect=checked.suspect,
+        )
+        if name in burners:
+            outcome.advice = {source: all_[name] for source, all_ in advice.items() if name in all_}
+            _conclude(setup, stove, burners[name], own, outcome, now if fresh else None)
+        outcome.failed_over = outcome.controller != own.main
+        outcome.arrived |= bool(own.approved) and stove.lit is None
+        stove.written = outcome.write
+    return outcomes
+
+
+def _take_orders(setup: Setup, stove: StoveState, orders: Orders) -> None:
+    before = stove.charge.controller
+    stove.charge.follow(setup, orders)
+    if stove.mode != orders.mode.value or stove.charge.controller != before:
+        stove.mode = orders.mode.value
+        _start_from_measured(stove)
+
+
+def _start_from_measured(stove: StoveState) -> None:
+    stove.gas.command = stove.air.command = None
+    stove.standing = Standing()
+
+
+def _consult(
+    setup: Setup, state: State, now: float, burners: dict[str, Burner]
+) -> dict[str, dict[str, Advice]]:
+    advice = {}
+    for name, controller in setup.controllers.items():
+        try:
+            advice[name] = controller.advise(state.memory(setup, name), now, burners)
+        except Exception:
+            # One controller's fault must not take the guard's cutback down with it.
+            logger.exception("Controller %s failed on %s", name, setup.site.battery.slug)
+            del state.memories[name]
+            advice[name] = dict.fromkeys(burners, Advice(HOLD, BROKEN, able=False))
+    return advice
+
+
+def _conclude(
+    setup: Setup,
+    stove: StoveState,
+    burner: Burner,
+    orders: Orders,
+    outcome: Outcome,
+    write_at: float | None,
+) -> None:
+    if burner.seconds:
+        stove.charge.choose(outcome.advice, orders.failover, burner.seconds)
+        if stove.charge.controller != outcome.controller:
+            outcome.controller = stove.charge.controller
+            _start_from_measured(stove)
+    outcome.ratio, outcome.ratio_bounds = burner.ratio, burner.ratio_bounds
+    outcome.ratio_is_soft = burner.ratio is not None and stove.gauge.is_soft
+    if orders.mode is Mode.OFF or stove.interlock:
+        outcome.reason = stove.interlock or OFF
+        moves.stand_still(setup, stove, burner, orders, outcome)
+        return
+    outcome.reason = _reason(outcome, orders)
+    guard = moves.guard_of(setup, stove, burner, orders)
+    moves.plan(guard, stove, burner, orders, outcome)
+    if write_at is not None and orders.mode is Mode.AUTO:
+        moves.write_in_auto(guard, stove, outcome, write_at)
+    elif write_at is not None and orders.mode is Mode.ADVISORY and orders.approved:
+        moves.write_approved(guard, stove, outcome, orders.approved, write_at)
+
+
+def _reason(outcome: Outcome, orders: Orders) -> Phrase:
+    if outcome.controller in outcome.advice:
+        return outcome.advice[outcome.controller].reason
+    if orders.main in outcome.advice:
+        return NO_FALLBACK
+    return say(
+        "{controller} has not been commissioned for this battery: holding.", controller=orders.main
+    )
