@@ -31,7 +31,7 @@ REASONS = {
     Fault.READS_LOW: say("It reads lower than the valve and pressure allow."),
     Fault.READS_HIGH: say("It reads higher than the valve and pressure allow."),
     Fault.ASTRAY: say("It disagrees with the flow meter and with the other stoves' gauges."),
-    Fault.COLD: say("It reads colder than the waste gas."),
+    Fault.COLD: say("It reads colder than a working stove can be."),
     Fault.STUCK: say("The valve does not follow its commands."),
 }
 

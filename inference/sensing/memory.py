@@ -20,6 +20,9 @@ class StoveMemory(Struct, array_like=True):
     air: Meter = field(default_factory=Meter)
     steering: Steering = field(default_factory=lambda: Steering(Valve(), Valve()))
 
+    def distrusts(self, signal: str) -> bool:
+        return signal in self.doubts and self.doubts[signal].distrusted
+
 
 class SensorMemory(Struct):
     stoves: dict[str, StoveMemory] = {}

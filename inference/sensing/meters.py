@@ -83,7 +83,10 @@ class Meter(Struct, array_like=True, gc=False):
 class Line:
     """One stove's gas or air line. Holds nothing that changes: that is in a `Meter`."""
 
-    def __init__(self, curve: FlowCurve | None, backlash: float, least_pressure: float) -> None:
+    def __init__(
+        self, name: str, curve: FlowCurve | None, backlash: float, least_pressure: float
+    ) -> None:
+        self.signals = (f"{name}_valve", f"{name}_pressure", f"{name}_flow")
         self.curve = curve
         self.slack = backlash / 2
         self.learning = FITTED if curve and curve.metered else ASSUMED

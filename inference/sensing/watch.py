@@ -13,10 +13,11 @@ SPIKE_STEPS = 12.0  # a spike is this many usual steps; real noise has long tail
 RETURN_SHARE = 0.35  # a jump that comes back to within this share of itself was a spike
 JUMP_SAMPLES = 3  # away for longer than a spike is
 JUMP_ACCEPTED_SECONDS = 900.0  # a level that lasts this long is the new truth
-# A lively signal's noise spans several of its digits and keeps reversing, so it cannot rest.
-LIVELY_RESOLUTIONS, LIVELY_REVERSALS = 1.5, 0.3
+# A lively signal keeps turning back by more than its last digit, so it cannot rest for long.
+LIVELY_RESOLUTIONS, LIVELY_SHARE = 1.5, 0.2
 LIVELY_STILL_SECONDS, LIVELY_STILL_SAMPLES = 45.0, 15
 STILL_MARGIN = 4.0  # times the longest healthy rest
+SMOOTH_STILL_MARGIN = 20.0  # a smooth signal rests for as long as the process does
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,9 +25,9 @@ class Rules:
     """What is normal for a kind of signal."""
 
     least_spike: float  # in its unit
-    sample_seconds: float
+    sample_seconds: float = 1.0
     fastest: float = inf  # unit a second; a jump faster than this is false at once
-    quiet_still_seconds: float = inf  # that it may rest when it is too smooth to be lively
+    smooth_still_seconds: float = inf  # that it may rest when it is too smooth to be lively
     known_still_seconds: float = 0.0  # the longest healthy rest in history
     resting_below: float = -inf  # an idle line may sit on one value
 
@@ -39,8 +40,13 @@ class Watch(Struct, array_like=True, gc=False):
     changes: int = 0
     step: float = 0.0  # the mean size of a change
     resolution: float = 0.0  # the smallest
-    reversals: float = 0.0  # share of changes that undo the one before
+    liveliness: float = 0.0  # share of changes that turn back by more than one digit
+    unseen: float = 0.0  # seconds since `last` for which it has been missing
     away: float = 0.0  # seconds since it jumped from `last`
+
+    def lose_track(self) -> None:
+        """The next value is not to be compared with the last."""
+        self.last, self.change, self.away = None, 0.0, 0.0
 
 
 def watch_signal(
@@ -49,48 +55,52 @@ def watch_signal(
     """Judge one value, `seconds` after the last. Unless `steady`, it may change at any speed."""
     last = watch.last
     if last is None:
-        watch.last = value
+        watch.last, watch.still, watch.unseen = value, 0.0, 0.0
         return None
     change = value - last
     if not change:
-        watch.away = 0.0
+        watch.away = watch.unseen = 0.0
         if value < rules.resting_below:
             return None
         watch.still += seconds
         frozen = watch.still > LIVELY_STILL_SECONDS and watch.still > _still_limit(watch, rules)
         return Fault.FROZEN if frozen else None
-    size, before = abs(change), watch.change
-    fault = None
+    size, fault = abs(change), None
     if size > rules.least_spike and size > SPIKE_STEPS * watch.step:
-        if steady and size > rules.least_spike + rules.fastest * seconds + 2 * abs(before):
+        if steady and _is_too_fast(watch, rules, size, seconds):
             watch.away += seconds
-            if watch.away < JUMP_ACCEPTED_SECONDS:
-                return Fault.JUMPED if watch.away > JUMP_SAMPLES * seconds else Fault.SPIKING
-        elif abs(change + before) < RETURN_SHARE * size and watch.changes >= LEAST_CHANGES:
+            return Fault.JUMPED if watch.away > JUMP_SAMPLES * seconds else Fault.SPIKING
+        if abs(change + watch.change) < RETURN_SHARE * size and watch.changes >= LEAST_CHANGES:
             fault, change = Fault.SPIKING, 0.0
-        size = watch.step or size  # a jump teaches nothing about noise
+        size = min(size, 2 * watch.step) or size  # one jump says little about noise
     if watch.still:
-        rested = watch.still
-        if rested > watch.longest_still and rested <= _still_limit(watch, rules):
-            watch.longest_still = min(rested, rules.quiet_still_seconds)
+        if watch.longest_still < watch.still <= _still_limit(watch, rules):
+            watch.longest_still = watch.still
         watch.still = 0.0
     if watch.changes < NOISE_MEMORY:
         watch.changes += 1
     if size < watch.resolution or not watch.resolution:
         watch.resolution = size
+    lively = change * watch.change < 0 and size > LIVELY_RESOLUTIONS * watch.resolution
+    watch.liveliness += (lively - watch.liveliness) / watch.changes
     watch.step += (size - watch.step) / watch.changes
-    watch.reversals += ((change * before < 0) - watch.reversals) / watch.changes
-    watch.last, watch.change, watch.away = value, change, 0.0
+    watch.last, watch.change, watch.away, watch.unseen = value, change, 0.0, 0.0
     return fault
 
 
+def _is_too_fast(watch: Watch, rules: Rules, size: float, seconds: float) -> bool:
+    elapsed = seconds + watch.still + watch.unseen
+    possible = rules.least_spike + rules.fastest * elapsed + 2 * abs(watch.change)
+    return size > possible and watch.away < JUMP_ACCEPTED_SECONDS
+
+
 def _still_limit(watch: Watch, rules: Rules) -> float:
-    healthy = STILL_MARGIN * max(watch.longest_still, rules.known_still_seconds)
-    lively = (
-        watch.changes >= LEAST_CHANGES
-        and watch.step > LIVELY_RESOLUTIONS * watch.resolution
-        and watch.reversals > LIVELY_REVERSALS
+    known = rules.known_still_seconds
+    least = max(
+        LIVELY_STILL_SECONDS,
+        LIVELY_STILL_SAMPLES * rules.sample_seconds,
+        STILL_MARGIN * max(watch.longest_still, known),
     )
-    if lively or rules.known_still_seconds:
-        return max(LIVELY_STILL_SECONDS, LIVELY_STILL_SAMPLES * rules.sample_seconds, healthy)
-    return max(rules.quiet_still_seconds, healthy) if watch.changes else inf
+    if watch.changes >= LEAST_CHANGES and watch.liveliness > LIVELY_SHARE:
+        return least
+    return max(least, SMOOTH_STILL_MARGIN * known if known else rules.smooth_still_seconds)
