@@ -1,0 +1,45 @@
+from typing import Any, NoReturn
+
+from django.db import models
+from django.utils import timezone
+
+
+class AppendOnlyError(TypeError):
+    pass
+
+
+class AppendOnly(models.QuerySet):
+    def update(self, **changes: Any) -> NoReturn:
+        raise AppendOnlyError("Audit entries cannot be changed.")
+
+    def delete(self) -> NoReturn:
+        raise AppendOnlyError("Audit entries cannot be deleted.")
+
+
+class AuditEntry(models.Model):
+    """Who did what, and why. Names are text, so an entry outlives what it speaks of."""
+
+    time = models.DateTimeField(default=timezone.now, db_index=True)
+    user = models.CharField(max_length=150)
+    action = models.CharField(max_length=40)
+    battery = models.CharField(max_length=50, blank=True)
+    stove = models.CharField(max_length=20, blank=True)
+    summary = models.TextField()
+    detail = models.JSONField(default=dict, blank=True)
+
+    objects = AppendOnly.as_manager()
+
+    class Meta:
+        ordering = ["-id"]
+        verbose_name_plural = "audit entries"
+
+    def __str__(self) -> str:
+        return self.summary
+
+    def save(self, **options: Any) -> None:  # type: ignore[override]
+        if not self._state.adding:
+            raise AppendOnlyError("Audit entries cannot be changed.")
+        super().save(**options)
+
+    def delete(self, *args: Any, **options: Any) -> NoReturn:
+        raise AppendOnlyError("Audit entries cannot be deleted.")

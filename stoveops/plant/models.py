@@ -1,0 +1,144 @@
+from functools import cached_property, lru_cache
+
+from django.db import models
+from django.utils import timezone
+
+from stoveops.process.errors import InputError
+from stoveops.process.samples import from_ms
+from stoveops.process.signals import Phase
+from stoveops.process.site import Site, parse_site
+
+# Each tick loads its battery afresh; parsing the file again would cost more than the query.
+_parse_site_once = lru_cache(maxsize=2048)(parse_site)
+
+
+class BatteryManager(models.Manager["Battery"]):
+    def named(self, slug: str) -> "Battery":
+        """For commands: an unknown slug is the user's mistake, and the error lists the choices."""
+        if battery := self.filter(slug=slug).first():
+            return battery
+        known = ", ".join(self.values_list("slug", flat=True)) or "none yet; run `load_site`"
+        raise InputError(f"There is no battery {slug!r}. Batteries: {known}.")
+
+
+class Battery(models.Model):
+    """The stoves of one furnace. Its site file is the one record of how it is set up."""
+
+    slug = models.SlugField(unique=True)
+    name = models.CharField(max_length=100)
+    site_file = models.TextField()
+    revision = models.PositiveIntegerField(
+        default=1, help_text="Rises with each change of site file, model or published cases."
+    )
+    latest_ms = models.BigIntegerField(default=0, help_text="Time of the newest live sample.")
+    fresh_until = models.DateTimeField(null=True, help_text="When that sample turns stale.")
+
+    objects = BatteryManager()
+
+    class Meta:
+        ordering = ["name"]
+        verbose_name_plural = "batteries"
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def site(self) -> Site:
+        return _parse_site_once(self.site_file)
+
+    @property
+    def simulated(self) -> bool:
+        return (self.site.link or {}).get("protocol") == "simulated"
+
+    @property
+    def fresh_seconds(self) -> float:
+        """How much longer the newest sample counts as live; 0 when it is stale."""
+        if self.fresh_until is None:
+            return 0.0
+        return max(0.0, (self.fresh_until - timezone.now()).total_seconds())
+
+    @cached_property
+    def stoves_by_name(self) -> dict[str, "Stove"]:
+        """The stoves that the site file lists, in its order. Others keep only their history."""
+        stored = {stove.name: stove for stove in self.stoves.all()}
+        return {name: stored[name] for name in self.site.battery.stoves}
+
+    def touch(self) -> None:
+        """Make every worker reload this battery's models and cases before its next tick."""
+        Battery.objects.filter(pk=self.pk).update(revision=models.F("revision") + 1)
+        self.refresh_from_db(fields=["revision"])
+
+
+class Stove(models.Model):
+    battery = models.ForeignKey(Battery, models.PROTECT, related_name="stoves")
+    name = models.CharField(max_length=20)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["battery", "name"], name="one_stove_a_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Reading(models.Model):
+    """One stove at one time. Written and read in bulk, by `readings.py`."""
+
+    pk = models.CompositePrimaryKey("stove_id", "time_ms")
+    # The key already indexes the stove, and checking it row by row would slow imports.
+    stove = models.ForeignKey(Stove, models.PROTECT, db_index=False, db_constraint=False)
+    time_ms = models.BigIntegerField()
+    phase = models.SmallIntegerField(default=0, help_text="One of PHASE_CODES; 0 is unknown.")
+    gas_pressure = models.FloatField(null=True)
+    air_pressure = models.FloatField(null=True)
+    gas_valve = models.FloatField(null=True)
+    air_valve = models.FloatField(null=True)
+    dome_temp = models.FloatField(null=True)
+    waste_gas_temp = models.FloatField(null=True)
+    gas_flow = models.FloatField(null=True)
+    air_flow = models.FloatField(null=True)
+    blast_temp = models.FloatField(null=True)
+    blast_flow = models.FloatField(null=True)
+    outlet_temp = models.FloatField(null=True)
+    flue_o2 = models.FloatField(null=True)
+    bad = models.IntegerField(default=0, help_text="A bit for each signal that arrived bad.")
+
+    def __str__(self) -> str:
+        return f"{self.stove} at {from_ms(self.time_ms)}"
+
+
+class PhaseSpan(models.Model):
+    """An unbroken stretch in one phase, from its first reading to its last."""
+
+    stove = models.ForeignKey(Stove, models.CASCADE, related_name="spans", db_index=False)
+    phase = models.CharField(max_length=10, choices=[(phase.value, phase.value) for phase in Phase])
+    start_ms = models.BigIntegerField()
+    end_ms = models.BigIntegerField()
+
+    class Meta:
+        ordering = ["end_ms"]
+        indexes = [models.Index(fields=["stove", "end_ms"])]
+
+    def __str__(self) -> str:
+        return f"{self.stove} {self.phase} from {from_ms(self.start_ms)}"
+
+
+class Cycle(models.Model):
+    """A stored `CutCycle`. Late readings can change or remove it, so refer to it with SET_NULL."""
+
+    stove = models.ForeignKey(Stove, models.CASCADE, related_name="cycles", db_index=False)
+    gas_start_ms = models.BigIntegerField()
+    gas_end_ms = models.BigIntegerField(help_text="Up to date once the burn has ended.")
+    blast_start_ms = models.BigIntegerField(null=True)
+    blast_end_ms = models.BigIntegerField(null=True, help_text="Up to date once it is finished.")
+    finished = models.BooleanField()
+    excluded = models.CharField(max_length=100, blank=True)
+
+    class Meta:
+        ordering = ["gas_start_ms"]
+        constraints = [
+            models.UniqueConstraint(fields=["stove", "gas_start_ms"], name="one_cycle_a_light_off")
+        ]
+
+    def __str__(self) -> str:
+        start = from_ms(self.gas_start_ms).astimezone(self.stove.battery.site.zone)
+        return f"{self.stove}, {start:%Y-%m-%d %H:%M}"
