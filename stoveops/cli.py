@@ -1,0 +1,40 @@
+"""The `stoveops` command: Django's, with failures told in one line."""
+
+import os
+import sys
+
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
+from django.db import OperationalError, ProgrammingError
+
+from stoveops import home
+from stoveops.process.errors import InputError
+
+NEED_NO_SITE = {"help", "version", "check", "makemigrations", "simulate_plc", "build_demo_models"}
+ASK_FOR_HELP = {"-h", "--help", "--version"}
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "stoveops.settings")
+    try:
+        if len(sys.argv) > 1 and ASK_FOR_HELP.isdisjoint(sys.argv):
+            _enter_home(sys.argv[1])
+        execute_from_command_line(sys.argv)
+    except BrokenPipeError:
+        os._exit(1)  # the reader has gone, as `head` does; flushing would only fail again
+    except (InputError, ImproperlyConfigured, OSError) as error:
+        sys.exit(f"Error: {error}")
+    except (OperationalError, ProgrammingError) as error:
+        sys.exit(f"Database error: {error}\nIs the database running, and has `init` been run?")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _enter_home(command: str) -> None:
+    """Runs before Django loads its settings, which read the home folder."""
+    if command == "demo":
+        home.switch_to_demo_home()
+    if command in ("init", "demo"):
+        home.prepare_home()
+    elif command not in NEED_NO_SITE and not home.secret_key():
+        raise InputError(f"There is no site in {home.home_folder()}. Run `stoveops init` first.")

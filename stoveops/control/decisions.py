@@ -1,0 +1,181 @@
+"""A supervisor's answer to a recommendation, and the target that it authorises."""
+
+from datetime import timedelta
+from typing import Any
+
+import msgspec
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from stoveops.access.roles import Role, require_role
+from stoveops.audit.log import SYSTEM, record
+from stoveops.control import commands, recommendations
+from stoveops.control.changes import Refused, changing
+from stoveops.control.desk import Desk, Finding
+from stoveops.control.equipment import equipment_of
+from stoveops.control.loop.approval import vet
+from stoveops.control.loop.state import decode
+from stoveops.control.models import Decision, Recommendation, StoveControl
+from stoveops.process.advice import HOLD, Phrase, Valves
+from stoveops.process.errors import InputError
+from stoveops.process.signals import Phase
+
+Kind, Status = Decision.Kind, Decision.Status
+
+LIFETIME = timedelta(minutes=2)
+LIFETIME_BY_HAND = timedelta(minutes=5)
+QUIET_AFTER_REJECTION = timedelta(minutes=1)
+NEAR_ENOUGH_BY_HAND = 0.25  # % of travel
+MAX_REASON_CHARACTERS = 500
+
+_ANSWERED = {
+    Kind.APPROVE: Recommendation.Status.APPROVED,
+    Kind.OVERRIDE: Recommendation.Status.OVERRIDDEN,
+    Kind.REJECT: Recommendation.Status.REJECTED,
+}
+
+
+def approve(recommendation: Recommendation, user: Any) -> Decision:
+    return _decide(recommendation, user, Kind.APPROVE, recommendation.valves, "")
+
+
+def override(recommendation: Recommendation, user: Any, target: Valves, reason: str) -> Decision:
+    return _decide(recommendation, user, Kind.OVERRIDE, target, reason.strip())
+
+
+def reject(recommendation: Recommendation, user: Any, reason: str = "") -> Decision:
+    return _decide(recommendation, user, Kind.REJECT, HOLD, reason.strip())
+
+
+def follow(control: StoveControl, finding: Finding) -> None:
+    """End the stove's active decision when its target is reached, lapses or loses its sense."""
+    decision, outcome = control.decision, finding.outcome
+    if decision is None:
+        return
+    if finding.reading.phase is not Phase.ON_GAS:
+        close(control, Status.CANCELLED, "the stove is no longer on gas")
+    elif outcome.cutback and decision.recommendation.controller != "guard":
+        close(control, Status.CANCELLED, "the guard wants firing cut back")
+    elif recommendations.distance(decision.valves, finding.reading) <= NEAR_ENOUGH_BY_HAND:
+        close(control, Status.DONE)
+    elif outcome.arrived and not decision.by_hand:
+        close(control, Status.DONE, str(outcome.limited or ""))
+    elif timezone.now() >= decision.expires_at:
+        close(control, Status.EXPIRED, "the valve did not get there in time")
+
+
+def close(control: StoveControl, status: Status, why: str = "") -> None:
+    if (decision := control.decision) is None:
+        return
+    decision.status = status
+    decision.save(update_fields=["status"])
+    control.decision = None
+    control.save(update_fields=["decision"])
+    if status is not Status.DONE:
+        commands.cancel_pending(control.stove, f"The approval ended: {why}.")
+    stove = control.stove
+    summary = f"Move of the {decision.positions} {status}" + (
+        f": {why.rstrip('.')}." if why else "."
+    )
+    record(
+        SYSTEM, "move", summary, battery=stove.battery.slug, stove=stove.name, decision=decision.pk
+    )
+
+
+def grounds_of(decision: Decision, finding: Finding) -> dict[str, Any]:
+    """What a command keeps of why it was sent."""
+    return {
+        "authorised_by": decision.user,
+        "reason": decision.reason or str(Phrase(**decision.recommendation.reason)),
+        "inputs": msgspec.to_builtins(finding.reading),
+        "versions": decision.recommendation.versions,
+    }
+
+
+def _decide(asked: Recommendation, user: Any, kind: Kind, target: Valves, reason: str) -> Decision:
+    require_role(user, Role.SUPERVISOR)
+    _check_form(kind, target, reason)
+    with changing(asked.stove.battery) as desk:
+        control = _still_standing(desk, asked)
+        by_hand = not commands.writes_enabled(desk.battery)
+        decision = Decision.objects.create(
+            recommendation=asked,
+            stove=control.stove,
+            kind=kind,
+            status=Status.DONE if kind is Kind.REJECT else Status.ACTIVE,
+            user=str(user),
+            reason=reason,
+            gas_valve=target.gas,
+            air_valve=target.air,
+            by_hand=by_hand,
+            expires_at=timezone.now() + (LIFETIME_BY_HAND if by_hand else LIFETIME),
+        )
+        recommendations.close(control, _ANSWERED[kind])
+        if kind is Kind.REJECT:
+            control.quiet_until = timezone.now() + QUIET_AFTER_REJECTION
+        else:
+            _start_moving(desk, control, decision)
+        control.save()
+        _audit(decision)
+    return decision
+
+
+def _check_form(kind: Kind, target: Valves, reason: str) -> None:
+    if len(reason) > MAX_REASON_CHARACTERS or "\0" in reason:
+        raise InputError(_("A reason is text of at most %d characters.") % MAX_REASON_CHARACTERS)
+    if kind is not Kind.OVERRIDE:
+        return
+    if not reason:
+        raise InputError(_("An override needs a reason."))
+    if not target or not all(at is None or 0 <= at <= 100 for at in (target.gas, target.air)):
+        raise InputError(_("An override needs a valve position from 0 to 100."))
+
+
+def _still_standing(desk: Desk, asked: Recommendation) -> StoveControl:
+    control = desk.controls.get(asked.stove.name)
+    if control is None or control.recommendation_id != asked.pk:
+        asked.refresh_from_db(fields=["status"])
+        raise Refused(_("That recommendation no longer stands: it was %s.") % asked.status)
+    if timezone.now() >= asked.expires_at:
+        raise Refused(_("That recommendation has expired."))
+    return control
+
+
+def _start_moving(desk: Desk, control: StoveControl, decision: Decision) -> None:
+    """Check the target, and send its first step now rather than at the next tick."""
+    stove = control.stove
+    finding = desk.live_finding(stove.name)
+    if finding is None:
+        raise Refused(_("The readings are stale, so no move is allowed."))
+    setup = equipment_of(desk.battery).setup
+    state = decode(setup, bytes(desk.loop.state))
+    first_step = vet(setup, state, stove.name, decision.valves, desk.loop.time_ms / 1000)
+    if isinstance(first_step, Phrase):
+        raise Refused(str(first_step))
+    control.decision = decision
+    if not decision.by_hand:
+        if blocker := commands.write_blocker(stove):
+            raise Refused(blocker)
+        if first_step:
+            source = decision.recommendation.controller
+            commands.issue(stove, first_step, source, grounds_of(decision, finding), decision)
+
+
+def _audit(decision: Decision) -> None:
+    asked = decision.recommendation
+    summary = f"{_ANSWERED[Kind(decision.kind)].label}: {asked.positions}, from {asked.controller}."
+    if decision.kind == Kind.OVERRIDE:
+        summary += f" Instead: {decision.positions}."
+    if decision.reason:
+        summary += f" Reason: {decision.reason}"
+    record(
+        decision.user,
+        decision.kind,
+        summary,
+        battery=decision.stove.battery.slug,
+        stove=decision.stove.name,
+        decision=decision.pk,
+        advice=str(Phrase(**asked.reason)),
+        inputs=asked.inputs,
+        versions=asked.versions,
+    )

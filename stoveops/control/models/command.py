@@ -1,0 +1,42 @@
+from django.db import models
+
+from stoveops.control.models.decision import Decision, ValveTarget
+from stoveops.plant.models import Battery
+
+
+class Command(ValveTarget):
+    """One guarded step for the collector to write, once."""
+
+    class Status(models.TextChoices):
+        PENDING = "pending"
+        SENT = "sent"
+        CONFIRMED = "confirmed"
+        REFUSED = "refused"
+        EXPIRED = "expired"
+        UNKNOWN = "unknown"
+
+    status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
+    decision = models.ForeignKey(Decision, models.PROTECT, null=True, related_name="commands")
+    controller = models.CharField(max_length=20)
+    grounds = models.JSONField(help_text="Who authorised it, why, the inputs and the versions.")
+    note = models.TextField(blank=True, help_text="Why it ended as it did.")
+    sequence = models.PositiveSmallIntegerField(null=True)
+    sent_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["status", "stove"]), models.Index(fields=["stove", "-id"])]
+
+    def __str__(self) -> str:
+        return f"{self.stove}: {self.positions}"
+
+
+class LinkStatus(models.Model):
+    """What the control loop needs to know of a battery's link. The collector keeps it."""
+
+    battery = models.OneToOneField(Battery, models.CASCADE, primary_key=True, related_name="link")
+    writes_enabled = models.BooleanField(default=False)
+    problem = models.TextField(blank=True)
+    blocked = models.JSONField(default=dict)
+
+    def __str__(self) -> str:
+        return f"Link of {self.battery}"

@@ -1,0 +1,22 @@
+from casebase.service import current_forecasts, update_forecasts
+
+from stoveops.background import enqueue
+from stoveops.celery import app
+from stoveops.control.changes import changing
+from stoveops.control.tick import run_tick
+from stoveops.plant.models import Battery
+
+
+@app.task
+def tick(battery_id: int) -> None:
+    """Carries no readings, so a late, lost or repeated one does no harm."""
+    if run_tick(battery_id).forecast_due:
+        enqueue(forecast, battery_id)
+
+
+@app.task
+def forecast(battery_id: int) -> None:
+    battery = Battery.objects.get(pk=battery_id)
+    update_forecasts(battery, battery.latest_ms)
+    with changing(battery) as desk:
+        desk.loop.forecasts = current_forecasts(battery)

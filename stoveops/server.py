@@ -1,0 +1,49 @@
+"""Run the web server and, when embedded, the collector beside it."""
+
+import asyncio
+import socket
+from collections.abc import Callable
+
+import uvicorn
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+from stoveops.process.errors import InputError
+
+MAX_SOCKET_MESSAGE_BYTES = 4096  # the socket only pushes, so clients have nothing to say
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Bind first, so that a port in use is reported before any slow start-up work."""
+    if not 0 <= port <= 65535:
+        raise InputError(f"A port is a number up to 65535, not {port}.")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    return socket.create_server((host, port), family=family, backlog=2048)
+
+
+def url_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
+
+
+def run_server(listener: socket.socket, on_ready: Callable[[], object]) -> None:
+    executor = MigrationExecutor(connection)
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        raise InputError("The database is not up to date. Run `stoveops init`.")
+    config = uvicorn.Config(
+        "stoveops.asgi:application",
+        lifespan="off",
+        log_config=None,
+        access_log=False,
+        ws_per_message_deflate=False,  # compressing for each client costs more than it saves
+        ws_max_size=MAX_SOCKET_MESSAGE_BYTES,
+        timeout_graceful_shutdown=3,
+    )
+    config.load()
+    on_ready()
+    with asyncio.Runner(loop_factory=config.get_loop_factory()) as runner:
+        runner.run(_serve(uvicorn.Server(config), listener))
+
+
+async def _serve(server: uvicorn.Server, listener: socket.socket) -> None:
+    await server.serve([listener])

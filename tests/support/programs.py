@@ -1,0 +1,101 @@
+"""Start real servers on loopback, for tests and benchmarks."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+
+def find_program(name):
+    folders = [*os.get_exec_path(), "/usr/sbin", *Path("/usr/lib/postgresql").glob("*/bin")]
+    found = shutil.which(name, path=os.pathsep.join(map(str, folders)))
+    return found or pytest.skip(f"{name} is not installed")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_until(condition, what="the condition", seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"Waited {seconds} s for {what}")
+        time.sleep(0.05)
+    return result
+
+
+def is_listening(port):
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def running(command, stop=signal.SIGTERM, **options):
+    process = subprocess.Popen([str(word) for word in command], **options)
+    try:
+        yield process
+    finally:
+        process.send_signal(stop)
+        try:
+            process.wait(10)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.wait()
+
+
+@contextmanager
+def redis_server(port=None):
+    """Gives its URL."""
+    port = port or free_port()
+    command = [find_program("redis-server"), "--bind", "127.0.0.1", "--port", port, "--save", ""]
+    with running(command, stdout=subprocess.DEVNULL, cwd=tempfile.gettempdir()):
+        wait_until(lambda: is_listening(port), "Redis")
+        yield f"redis://127.0.0.1:{port}/0"
+
+
+@contextmanager
+def postgres_server(durable=False):
+    """Gives its port. The user `stoveops` needs no password."""
+    initdb = Path(find_program("initdb")).resolve()
+    port = free_port()
+    with tempfile.TemporaryDirectory(prefix="stoveops-pg-") as folder:
+        options = {"cwd": folder, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        if os.geteuid() == 0:  # PostgreSQL refuses to run as root
+            options["user"] = "nobody"
+            shutil.chown(folder, "nobody")
+        create = [initdb, "-D", "data", "-U", "stoveops", "-A", "trust", "-E", "UTF8", "--no-sync"]
+        subprocess.run([*create, "--locale=C"], check=True, **options)
+        serve = [
+            initdb.with_name("postgres"),
+            "-D",
+            "data",
+            "-h",
+            "127.0.0.1",
+            "-p",
+            port,
+            "-k",
+            "",
+        ]
+        ready = [initdb.with_name("pg_isready"), "-q", "-h", "127.0.0.1", "-p", str(port)]
+        with running([*serve, *([] if durable else ["-F"])], stop=signal.SIGINT, **options):
+            wait_until(lambda: subprocess.run(ready).returncode == 0, "PostgreSQL")
+            yield port
+
+
+def new_database(port):
+    """Gives the URL of an empty database on that server."""
+    import psycopg
+
+    name = f"site_{time.monotonic_ns()}"
+    with psycopg.connect(f"postgres://stoveops@127.0.0.1:{port}/postgres", autocommit=True) as db:
+        db.execute(f"CREATE DATABASE {name}")
+    return f"postgres://stoveops@127.0.0.1:{port}/{name}"
