@@ -97,7 +97,9 @@ class Attention(nnx.Module):
         """How much each head attends to each record: [batch, HEADS, WINDOW]."""
         keys = self.key.kernel[...].reshape(self.size, HEADS, -1)
         by_record, by_place = self._fold((keys * self.query[...]).sum(axis=-1))
-        return jax.nn.softmax(jnp.swapaxes(window @ by_record + by_place, 1, 2))
+        # As rows of one matrix, since a product with a stack exports as a slow Einsum.
+        scores = (window.reshape(-1, len(by_record)) @ by_record).reshape(-1, WINDOW, HEADS)
+        return jax.nn.softmax(jnp.swapaxes(scores + by_place, 1, 2))
 
     def __call__(self, window: Array) -> Array:
         weights = self.weights(window)

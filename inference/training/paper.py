@@ -1,6 +1,10 @@
 """The paper's variant: learn offline from the moves in a plant's log."""
 
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
 
 from inference.policy.card import PolicyCard, Variant, decision_period
 from inference.policy.inputs import PAPER_SIGNALS
@@ -39,6 +43,19 @@ class PaperTraining:
     def advance(self, steps: int) -> CurvePoint:
         loss = self.learner.learn(self.training, self.replay, min(steps, self.steps_left))
         return CurvePoint(self.learner.step, loss, self.learner.agreement(self.test).accuracy)
+
+    def save(self, file: BinaryIO) -> None:
+        """Write all that an unbroken run would carry into its next step."""
+        learner = self.learner
+        state = (learner.parameters, learner.target, learner.moments)
+        np.savez(file, *jax.tree.leaves(state), step=learner.step, priority=self.replay.priority)
+
+    def resume(self, file: BinaryIO) -> None:
+        learner, saved = self.learner, np.load(file)
+        shape = jax.tree.structure((learner.parameters, learner.target, learner.moments))
+        leaves = [jnp.asarray(saved[f"arr_{index}"]) for index in range(shape.num_leaves)]
+        learner.parameters, learner.target, learner.moments = jax.tree.unflatten(shape, leaves)
+        learner.step, self.replay.priority = int(saved["step"]), saved["priority"]
 
     def policy(self) -> Policy:
         card = PolicyCard(
