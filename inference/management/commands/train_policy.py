@@ -1,0 +1,86 @@
+from argparse import ArgumentParser
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+from django.core.management.base import BaseCommand
+from django.db import transaction
+from rich.console import Console
+from rich.progress import Progress
+
+from inference.models import ModelVersion
+from inference.policy.card import Network, Variant
+from inference.policy.runtime import Policy
+from inference.profile import Profile, fit_profile
+from inference.versions import activate, in_service, save_version
+from stoveops.audit.log import COMMAND_LINE
+from stoveops.plant.models import Battery
+from stoveops.plant.readings import load_history
+from stoveops.process.errors import InputError
+
+Kind = ModelVersion.Kind
+
+
+class Command(BaseCommand):
+    help = "Train the rl controller's Q-network on a battery's history, and store it as a version."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--battery", required=True, metavar="SLUG")
+        parser.add_argument("--variant", choices=[*map(str, Variant)], default=Variant.PAPER)
+        parser.add_argument("--network", choices=[*map(str, Network)], default=Network.ATTENTION)
+        parser.add_argument("--steps", type=int, help="by default, the variant's whole schedule")
+        parser.add_argument("--seed", type=int, default=0)
+        parser.add_argument("--activate", action="store_true", help="put the result in service")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        battery = Battery.objects.named(options["battery"])
+        train_policy = _trainer()
+        history = load_history(battery)
+        # The policy's inputs and envelope rest on the soft meters, so it is never stored alone.
+        stored = in_service(battery).get(Kind.PROFILE)
+        profile = (
+            msgspec.convert(stored.card, Profile) if stored else fit_profile(battery.site, history)
+        )
+        with Progress(console=Console(stderr=True), redirect_stdout=False) as bar:
+            task = bar.add_task("Training", total=1)
+            policy = train_policy(
+                battery.site,
+                profile,
+                history,
+                variant=Variant(options["variant"]),
+                network=Network(options["network"]),
+                steps=options["steps"],
+                seed=options["seed"],
+                progress=lambda share: bar.update(task, completed=share),
+            )
+        self._store(battery, policy, None if stored else profile, in_use=options["activate"])
+
+    @transaction.atomic
+    def _store(
+        self, battery: Battery, policy: Policy, profile: Profile | None, *, in_use: bool
+    ) -> None:
+        card = policy.card
+        label = f"{card.network}, {card.variant} variant"
+        versions = [
+            save_version(battery, Kind.POLICY, card, COMMAND_LINE, onnx=policy.onnx, label=label)
+        ]
+        if profile:
+            versions.append(save_version(battery, Kind.PROFILE, profile, COMMAND_LINE))
+        self.stdout.write(
+            f"{label}: agreement on held-out burns {card.agreement.accuracy:.1%} "
+            f"(always hold: {card.agreement.always_hold:.1%})."
+        )
+        for version in versions:
+            if in_use:
+                activate(version, COMMAND_LINE)
+            self.stdout.write(f"Stored {version}, {'now' if in_use else 'not yet'} in service.")
+
+
+def _trainer() -> Callable[..., Policy]:
+    try:
+        from inference.training.train import train_policy
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"Training needs {error.name}. Install the training extra: pip install '.[train]'."
+        ) from None
+    return train_policy
