@@ -1,0 +1,27 @@
+"""Filters that every page may use: `{% load stoveops %}`."""
+
+from datetime import datetime
+from typing import Any
+
+from django import template
+
+from stoveops.access.roles import roles_of
+from stoveops.plant.models import Battery
+from stoveops.process.samples import from_ms
+
+register = template.Library()
+
+
+@register.filter
+def roles(user: Any) -> list[str]:
+    """For showing or hiding a control. The view behind it still checks the role."""
+    return sorted(roles_of(user)) if user else []
+
+
+@register.filter
+def plant_time(when: datetime | int | None, battery: Battery) -> str:
+    """A time, or milliseconds since 1970, in the battery's zone."""
+    if not when:
+        return "—"
+    moment = when if isinstance(when, datetime) else from_ms(when)
+    return f"{moment.astimezone(battery.site.zone):%Y-%m-%d %H:%M:%S}"
