@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import accumulate, chain
+from itertools import chain
 
 import polars as pl
 
@@ -39,11 +39,6 @@ class Table:
     blocks: Iterator[pl.DataFrame]
     sheet: str = ""
     point_is_decimal: bool = False  # true of workbooks and of comma-separated text
-
-    def grouped_names(self) -> list[str]:
-        """Each column's name after that of the merged cell above it."""
-        groups = accumulate(self.above, lambda last, cell: cell or last)
-        return [f"{group} {name}".strip() for group, name in zip(groups, self.header, strict=True)]
 
 
 def open_tables(source: Source, encoding: str | None = None) -> Iterator[Table]:
@@ -133,7 +128,7 @@ def _find_header(rows: list[list[str]]) -> tuple[int, list[str], list[str], list
         raise InputError("The file is empty.")
     usual = sorted(filter(None, filled))[sum(map(bool, filled)) // 2]
     # Titles and export details are narrower than the table, and data rows hold fewer names.
-    at = max(range(len(rows)), key=lambda i: (2 * filled[i] > usual, _count_names(rows[i])))
+    at = max(range(len(rows)), key=lambda i: (2 * filled[i] >= usual, _count_names(rows[i])))
     width = len(rows[at])
 
     def padded(row: list[str]) -> list[str]:

@@ -1,39 +1,35 @@
-"""The units that plants write, and how to turn each into ours."""
+"""Recognising the unit that an export writes beside a tag."""
 
 import re
-from typing import NamedTuple
 
 from stoveops.historian.names import fold
+from stoveops.process.units import UNITS
 
-
-class Unit(NamedTuple):
-    ours: str  # as in SIGNALS
-    scale: float = 1.0
-    offset: float = 0.0
-
-
-_SPELLINGS = {
-    "°c degc c celsius 摄氏度 度": Unit("°C"),
-    "°f degf f fahrenheit": Unit("°C", 5 / 9, -160 / 9),
-    "k kelvin": Unit("°C", 1, -273.15),
-    "kpa kpag 千帕": Unit("kPa"),
-    "pa 帕": Unit("kPa", 0.001),
-    "mpa 兆帕": Unit("kPa", 1000),
-    "mbar mbarg hpa": Unit("kPa", 0.1),
-    "bar barg": Unit("kPa", 100),
-    "psi psig": Unit("kPa", 6.894757),
-    "mmh2o mmwc mmwg mmws": Unit("kPa", 0.00980665),
-    "inh2o inwc": Unit("kPa", 0.249089),
-    "kgf/cm2 kg/cm2": Unit("kPa", 98.0665),
-    "nm3/h m3/h nm3/hr m3/hr": Unit("Nm³/h"),
-    "nm3/min m3/min": Unit("Nm³/h", 60),
-    "nm3/s m3/s": Unit("Nm³/h", 3600),
-    "knm3/h km3/h": Unit("Nm³/h", 1000),
-    "万nm3/h 万m3/h": Unit("Nm³/h", 10_000),
-    "% pct percent vol% %open": Unit("%"),
+_OTHER_SPELLINGS = {
+    "°C": "degc c celsius 摄氏度",
+    "°F": "degf f fahrenheit",
+    "kPa": "kpag 千帕",
+    "Pa": "帕",
+    "MPa": "兆帕",
+    "mbar": "mbarg",
+    "bar": "barg",
+    "psi": "psig",
+    "mmH2O": "mmwc mmwg mmws",
+    "inH2O": "inwc",
+    "Nm³/h": "m3/h nm3/hr m3/hr",
+    "Nm³/min": "m3/min",
+    "Nm³/s": "m3/s",
+    "kNm³/h": "km3/h",
+    "%": "pct percent vol% %open",
 }
-_UNITS = {spelling: unit for group, unit in _SPELLINGS.items() for spelling in group.split()}
+_BY_SPELLING = {
+    spelling: unit
+    for units in UNITS.values()
+    for unit in units
+    for spelling in (fold(unit), *_OTHER_SPELLINGS.get(unit, "").split())
+}
 
 
-def find_unit(text: str) -> Unit | None:
-    return _UNITS.get(re.sub(r"[\s()\[\]^.]", "", fold(text)))
+def find_unit(text: str) -> str | None:
+    """The name in `process.units` of the unit that `text` spells, if it spells one."""
+    return _BY_SPELLING.get(re.sub(r"[\s()\[\]^.]", "", fold(text)))

@@ -1,0 +1,255 @@
+"""Working out which column of a table holds what."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import accumulate, pairwise
+
+import polars as pl
+
+from stoveops.historian import times
+from stoveops.historian.dates import readings_of
+from stoveops.historian.names import fold, name_key, shown, split_note
+from stoveops.historian.table import Table
+from stoveops.historian.units import find_unit
+from stoveops.process.errors import InputError
+
+SAMPLED_CELLS = 25
+
+_TIME = "date ?time|time ?stamp|time|zeit|时间戳?|时刻"
+_VALUE = "value ?y?|val|wert|数?值"
+_QUALITY = "quality|validity|status|qual|质量戳?|品质"
+# Header words, as `name_key` spells them, best first.
+_ROLES = {
+    "tag": "tagname tag varname variablename variable valuename pointname point itemid item "
+    "nodeid signal parameter sensor name tagid 变量名称 变量名 变量 位号 标签名 标签 测点名称 测点 "
+    "点名 名称",
+    "value": "value varvalue realvalue tagvalue valuey val pv reading wert 数值 值 变量值 测量值",
+    "quality": "opcquality qualitydetail quality qualitycode dataquality validity valid isgood "
+    "statuscode status questionable qual q qualität 质量 质量戳 质量码 品质 状态",
+    "stove": "stove stovename stoveid stoveno 炉号 热风炉",
+    "unit": "unit units uom engunits engunit einheit 单位",
+}
+_TIME_NAME = re.compile(rf"{_TIME}|date|datum|epoch|unix|日期|^(t|ts)$")
+_CLOCK_ONLY = re.compile(
+    r"((1899|190[04])-\d\d-\d\d |[上下]午 ?)?\d\d?:\d\d[\d:.,]*( ?[ap]\.?m\.?)?"
+)
+_DATE_ONLY = re.compile(r"(\w+([-/. ])\w+\2\w+|\d+年\d+月\d+日)( 0?0:00(:00)?)?")
+_STATED_ZONE = re.compile(r"(?<![a-z])(?:utc|gmt)\s*(?:([-+])(\d\d?):?(\d\d)?)?")
+
+
+class Kind(StrEnum):
+    STANDARD = "standard"  # a row for each stove and time
+    WIDE = "wide"  # a row for each time, and a column for each tag
+    PAIRED = "paired"  # a time column beside each tag's column
+    LONG = "long"  # a row for each tag and time
+
+
+@dataclass(frozen=True)
+class TimeColumn:
+    clock: int
+    date: int | None = None  # where the date has a column of its own
+    numeric: bool = False
+    offset_ms: int | None = None  # from a header such as "Time (UTC+8)"
+
+    def text(self, block: pl.DataFrame) -> pl.Series:
+        if self.date is None:
+            return block[str(self.clock)]
+        return times.join_date_and_clock(block[str(self.date)], block[str(self.clock)])
+
+
+@dataclass(frozen=True)
+class ValueColumn:
+    index: int
+    names: list[str]  # everything the header calls it, best first
+    unit: str | None
+    time: TimeColumn
+    quality: int | None
+
+
+@dataclass(frozen=True)
+class Layout:
+    kind: Kind
+    values: list[ValueColumn]
+    stove: int | None = None
+    tag: int | None = None
+    unit: int | None = None
+    day_count: int | None = None  # WinCC's Time_ms, which tells what its written dates mean
+
+
+def tag_names(name: str) -> list[str]:
+    """A tag's name, then the same without its unit, its "Value" and its archive or server."""
+    bare = _without(_VALUE, split_note(name)[0])
+    return [n for n in dict.fromkeys([name, bare, re.split(r"[\\/]|::", bare)[-1]]) if n]
+
+
+def find_layout(table: Table, head: pl.DataFrame) -> Layout:
+    samples = [_sample(head[str(index)]) for index in range(len(table.header))]
+    names = _column_names(table)
+    time_columns, time_parts = _find_times(names, samples)
+    if not time_columns:
+        listed = ", ".join(shown(name) for name in table.header[:8] if name)
+        raise InputError(f"No column holds both a date and a time of day. Its columns: {listed}.")
+    free = [i for i in range(len(names)) if i not in time_parts]
+    roles = {role: _find_role(role, names, free) for role in _ROLES}
+    day_count = next((i for i in time_parts if name_key(table.header[i]) == "timems"), None)
+
+    if len(time_columns) == 1 and (long := _find_long(roles, free, samples)):
+        tag, value = long
+        column = ValueColumn(value, names[value], None, time_columns[0], roles["quality"])
+        return Layout(Kind.LONG, [column], roles["stove"], tag, roles["unit"], day_count)
+    free = [index for index in free if index != roles["stove"]]
+    values = _value_columns(table, names, free, time_columns)
+    if roles["stove"] is not None:
+        return Layout(Kind.STANDARD, values, roles["stove"])
+    return Layout(Kind.PAIRED if len(time_columns) > 1 else Kind.WIDE, values)
+
+
+def _sample(cells: pl.Series) -> list[str]:
+    return [fold(cell) for cell in times.tidy(cells.drop_nulls().head(SAMPLED_CELLS)) if cell]
+
+
+def _column_names(table: Table) -> list[list[str]]:
+    """For each column, its cells in every header row, alone and after the merged cell above."""
+    rows = [table.above, table.header, *table.below]
+    joined = [
+        [f"{group} {cell}".strip() if cell else "" for group, cell in zip(groups, row, strict=True)]
+        for upper, row in pairwise(rows)
+        for groups in [accumulate(upper, lambda last, cell: cell or last)]
+    ]
+    uses = Counter(table.header)
+    names = []
+    for index, cell in enumerate(table.header):
+        others = [row[index] for row in (*joined, *table.below, table.above)]
+        if table.sheet and cell:
+            others.append(f"{table.sheet}.{cell}")
+        ordered = [cell, *others] if uses[cell] == 1 else [*others, cell]
+        names.append(list(dict.fromkeys(filter(None, ordered))))
+    return names
+
+
+def _mostly(sample: list[str], pattern: re.Pattern[str]) -> bool:
+    return 2 * sum(bool(pattern.fullmatch(cell)) for cell in sample) > len(sample)
+
+
+def _time_role(names: list[str], sample: list[str]) -> str | None:
+    """Whether a column holds a "date", a "clock", "both", a "count" of days or seconds, or none."""
+    if _mostly(sample, _CLOCK_ONLY):
+        return "clock"
+    named = any(_TIME_NAME.search(fold(name)) for name in names[:1])
+    if _mostly(sample, _DATE_ONLY) or (named and _mostly(sample, re.compile(r"\d{8}"))):
+        days = [cell.removesuffix(":00").removesuffix("0:00").removesuffix(" 0") for cell in sample]
+        if any(map(readings_of, days)):
+            return "date"
+    if not named and not any(":" in cell for cell in sample):
+        return None
+    cells = pl.Series(sample, dtype=pl.String)
+    if times.looks_numeric(cells):
+        return "count" if named and times.read_counts(cells, 1)[times.WALL].count() else None
+    return "both" if any(map(readings_of, times.date_part(cells))) else None
+
+
+def _find_times(
+    names: list[list[str]], samples: list[list[str]]
+) -> tuple[list[TimeColumn], set[int]]:
+    """The time columns to use, and the indexes of every column that holds part of a time."""
+    roles = {i: role for i in range(len(names)) if (role := _time_role(names[i], samples[i]))}
+    dates = [i for i, role in roles.items() if role == "date"]
+    found = [
+        TimeColumn(i, offset_ms=_stated_offset(names[i])) for i in roles if roles[i] == "both"
+    ] or [
+        TimeColumn(i, min(dates, key=lambda d: abs(i - d)), offset_ms=_stated_offset(names[i]))
+        for i in roles
+        if roles[i] == "clock" and dates
+    ]
+    if not found and dates and "clock" not in roles.values():
+        # A full time that starts at midnight looks like a date.
+        found = [TimeColumn(i) for i in dates if any(":" in cell for cell in samples[i])]
+    found = found or [
+        TimeColumn(i, numeric=True, offset_ms=_stated_offset(names[i]))
+        for i in roles
+        if roles[i] == "count"
+    ]
+    # Side by side, two columns give one time twice. The one in UTC has no doubtful hour.
+    kept = found[:1]
+    for before, column in pairwise(found):
+        if any(i not in roles for i in range(before.clock, column.clock)):
+            kept.append(column)
+        elif column.offset_ms is not None:
+            kept[-1] = column
+    return kept, set(roles)
+
+
+def _stated_offset(names: list[str]) -> int | None:
+    if not names or not (found := _STATED_ZONE.search(fold(names[0]))):
+        return None
+    sign, hours, minutes = found.groups(default="0")
+    return (-1 if sign == "-" else 1) * (int(hours) * 60 + int(minutes)) * 60_000
+
+
+def _find_role(role: str, names: list[list[str]], free: list[int]) -> int | None:
+    keys = {name_key(split_note(names[i][0])[0]): i for i in reversed(free) if names[i]}
+    return next((keys[word] for word in _ROLES[role].split() if word in keys), None)
+
+
+def _find_long(
+    roles: dict[str, int | None], free: list[int], samples: list[list[str]]
+) -> tuple[int, int] | None:
+    """The tag and value columns, if there are such. One of them must go by a known name."""
+    tag, value = roles["tag"], roles["value"]
+    rest = [index for index in free if index not in roles.values() and samples[index]]
+    numeric = [index for index in rest if _mostly(samples[index], re.compile(r"[-+\d.,e ]+"))]
+    if tag is None and value is not None:
+        tag = next((index for index in rest if index not in numeric), None)
+    if value is None and len(numeric) == 1 and roles["stove"] is None:
+        value = numeric[0]
+    return None if tag is None or value is None else (tag, value)
+
+
+def _value_columns(
+    table: Table, names: list[list[str]], free: list[int], time_columns: list[TimeColumn]
+) -> list[ValueColumn]:
+    times_follow = time_columns[0].clock > 0 and time_columns[-1].clock == len(names) - 1
+    time_of = {index: _time_beside(index, times_follow, time_columns) for index in free}
+    qualities = _quality_columns(table.header, free, time_of)
+    columns = []
+    for index in free:
+        own = names[index]
+        if len(time_columns) > 1 and not _without(_VALUE, table.header[index]):
+            own = [_without(_TIME, name) for name in names[time_of[index].clock]] + own
+        own = list(dict.fromkeys(n for name in own for n in tag_names(name)))
+        if own and index not in qualities.values():
+            cells = [row[index] for row in (*table.below, table.above)]
+            unit = next(filter(None, map(find_unit, [split_note(own[0])[1], *cells])), None)
+            columns.append(ValueColumn(index, own, unit, time_of[index], qualities.get(index)))
+    return columns
+
+
+def _time_beside(index: int, times_follow: bool, time_columns: list[TimeColumn]) -> TimeColumn:
+    """The time column to a value's left, or to its right in a table that ends with one."""
+    before = [column for column in time_columns if column.clock < index]
+    after = [column for column in time_columns if column.clock > index]
+    return after[0] if after and (times_follow or not before) else before[-1]
+
+
+def _quality_columns(
+    header: list[str], free: list[int], time_of: dict[int, TimeColumn]
+) -> dict[int, int]:
+    """For each value column that has one, the column that gives its quality."""
+    by_name = {name_key(_without(_VALUE, header[index])): index for index in free}
+    bare = [index for index in free if name_key(header[index]) in ("quality", "质量", "validity")]
+    qualities = {}
+    for index in free:
+        base = name_key(_without(_QUALITY, header[index]))
+        if index in bare and len(bare) == 1:
+            qualities |= {i: index for i in free if i != index and time_of[i] == time_of[index]}
+        elif index in bare:
+            qualities[index - 1] = index
+        elif base and by_name.get(base, index) != index:
+            qualities[by_name[base]] = index
+    return qualities
+
+
+def _without(suffix: str, name: str) -> str:
+    return re.sub(rf"(?i)(^|[\s_.:-]+|(?<=[\u4e00-\u9fff]))({suffix})$", "", name.strip())
