@@ -1,8 +1,10 @@
 """Fit flow to valve and pressure, through whatever faults the history holds."""
 
 from dataclasses import dataclass
+from math import isnan, nan
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from inference.profile.statistics import (
@@ -19,6 +21,7 @@ from inference.profile.traits import (
     FlowCurve,
 )
 from stoveops.process.phases import GAS_FLOWING, VALVE_OPEN
+from stoveops.process.valves import follow
 
 BLOCK_SECONDS = 30.0  # means over this long are nearly free of noise, which would flatten slopes
 LEAST_BLOCKS = 20
@@ -32,7 +35,7 @@ BLOCKS_PER_INDEPENDENT_ERROR = 10  # a meter's error lasts for minutes
 LEAST_WANDER = 0.001
 WORST_WANDER = 0.08  # a meter that follows its valve no better than this teaches nothing
 TUKEY_CUTOFF = 4.685
-BACKLASH_TRIALS = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0, 1.3, 1.6, 2.0)  # %
+BACKLASH_TRIALS = (0.0, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1.0, 1.3, 1.6, 2.0)  # %
 BACKLASH_EVIDENCE = 0.98  # backlash must cut the error to this share to be believed
 
 
@@ -56,23 +59,24 @@ def fit_curve(line: LineRecord, usual_pressure: float) -> tuple[FlowCurve, float
         return None
     log_pressure = np.log(np.broadcast_to(pressure, usable.shape)[usable] / usual_pressure)
     log_flow = np.log(line.flow[usable])
-    blocks = block_means(time, BLOCK_SECONDS, np.log(valve), log_pressure, log_flow)
-    knots, log_flows, power, wander = _fit_blocks(*blocks)
-    if wander > WORST_WANDER:
+    curve, error = _fit(time, valve, log_pressure, log_flow, usual_pressure)
+    if curve.wander > WORST_WANDER:
         return None
-    at_usual_pressure = log_flow - power * log_pressure
-    error = at_usual_pressure - np.interp(np.log(valve), knots, log_flows)
-    curve = FlowCurve(
-        tuple(knots.tolist()),
-        tuple(log_flows.tolist()),
-        usual_pressure,
-        power,
-        metered=True,
-        noise=white_noise(error),
-        wander=wander,
-    )
-    slope = (log_flows[-1] - log_flows[0]) / (knots[-1] - knots[0]) / np.median(valve)
-    return curve, _backlash(time, valve, error, slope)
+    if backlash := _backlash(time, valve, error, curve.gain(float(np.median(valve)))):
+        disc = through_backlash(valve, backlash)
+        curve, _ = _fit(time, disc, log_pressure, log_flow, usual_pressure)
+    return curve, backlash
+
+
+def _fit(
+    time: Floats, opening: Floats, log_pressure: Floats, log_flow: Floats, usual_pressure: float
+) -> tuple[FlowCurve, Floats]:
+    """The curve, and each reading's error from it."""
+    blocks = block_means(time, BLOCK_SECONDS, np.log(opening), log_pressure, log_flow)
+    knots, log_flows, power, wander = _fit_blocks(*blocks)
+    curve = FlowCurve(tuple(knots.tolist()), tuple(log_flows.tolist()), usual_pressure, power)
+    error = log_flow - np.log(curve.flows(opening, usual_pressure * np.exp(log_pressure)))
+    return replace(curve, metered=True, noise=white_noise(error), wander=wander), error
 
 
 def _frozen(values: Floats, time: Floats) -> NDArray[np.bool_]:
@@ -134,8 +138,6 @@ def _prior() -> tuple[Floats, Floats]:
 
 def _backlash(time: Floats, valve: Floats, error: Floats, slope: float) -> float:
     """The play that best explains the error's changes. `slope` is log flow per % of travel."""
-    moves = np.flatnonzero(np.diff(valve, prepend=np.nan) != 0)
-    held = np.diff(moves, append=len(valve))
     # Just after a move a lagging meter looks like play, so only readings at rest are compared.
     resting = np.abs(valve - np.interp(time - 2 * np.median(np.diff(time)), time, valve))
     resting = resting <= max(4 * resting_noise(valve), 0.05)
@@ -143,19 +145,20 @@ def _backlash(time: Floats, valve: Floats, error: Floats, slope: float) -> float
         return 0.0
     costs = []
     for play in BACKLASH_TRIALS:
-        slack = np.repeat(_through_play(valve[moves], play), held) - valve
+        slack = through_backlash(valve, play) - valve
         (left,) = block_means(time[resting], BLOCK_SECONDS, (error - slope * slack)[resting])
-        costs.append(np.median(np.abs(np.diff(left))) if len(left) > 1 else 0.0)
+        costs.append(white_noise(left))
     best = int(np.argmin(costs))
     return BACKLASH_TRIALS[best] if costs[best] < BACKLASH_EVIDENCE * costs[0] else 0.0
 
 
-def _through_play(positions: Floats, play: float) -> Floats:
-    half, disc, followed = play / 2, positions[0], []
-    for position in positions.tolist():
-        if disc < position - half:
-            disc = position - half
-        elif disc > position + half:
-            disc = position + half
-        followed.append(disc)
-    return np.array(followed)
+def through_backlash(positions: Floats, backlash: float) -> Floats:
+    """Where the disc is, behind a measured position. A missing position stays missing."""
+    if not backlash:
+        return positions
+    moves = np.flatnonzero(np.diff(positions, prepend=np.nan) != 0)
+    disc, discs = nan, []
+    for position in positions[moves].tolist():
+        disc = position if isnan(disc) else follow(disc, position, backlash / 2)
+        discs.append(disc)
+    return np.repeat(discs, np.diff(moves, append=len(positions)))

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from inference.profile.curves import LineRecord, fit_curve
+from inference.profile.curves import LineRecord, fit_curve, through_backlash
 from inference.profile.dynamics import dome_response, signal_traits, valve_speed
 from inference.profile.statistics import Floats, median_or, resting_noise
 from inference.profile.traits import (
@@ -39,17 +40,19 @@ class _Firing:
     """One stove's history, cut up for fitting."""
 
     record: StoveHistory
-    burns: list[StoveHistory]
     settled: list[StoveHistory]  # the burns without their ends
     hours: float
 
     def column(self, signal: str) -> Floats:
         return np.concatenate([burn[signal] for burn in self.settled])
 
+    @property
+    def time(self) -> Floats:
+        return np.concatenate([burn.time for burn in self.settled])
+
     def line(self, line: str) -> LineRecord:
-        time = np.concatenate([burn.time for burn in self.settled])
         parts = (self.column(f"{line}_{part}") for part in ("valve", "pressure", "flow"))
-        return LineRecord(time, *parts)
+        return LineRecord(self.time, *parts)
 
     def usual_valve(self, line: str) -> float:
         valve = self.column(f"{line}_valve")
@@ -91,7 +94,7 @@ def _cut(site: Site, record: StoveHistory) -> _Firing:
     trimmed = (b.between(b.time[0] + settling, b.time[-1] - SHUTTING_SECONDS) for b in burns)
     settled = [burn for burn in trimmed if len(burn) > 1]
     seconds = sum(np.diff(b.time)[b["gas_valve"][1:] > VALVE_OPEN].sum() for b in settled)
-    return _Firing(record, burns, settled, float(seconds) / 3600)
+    return _Firing(record, settled, float(seconds) / 3600)
 
 
 def _own_or_borrowed(
@@ -138,18 +141,26 @@ def _fit_stove(
         for name in SIGNALS
         if (traits := signal_traits(blows if name in BLAST_SIGNALS else firing.settled, name))
     }
-    ratio = _usual_ratio(site, firing, *curves)
-    lag, dead_time = dome_response(firing.burns)
+    # From the curves and not the meters, so that a meter's faults do not count.
+    gas, air = (
+        _soft_flow(firing, line, curve, backlash[line])
+        for line, curve in zip(LINES, curves, strict=True)
+    )
+    ratios = np.where(firing.column("gas_valve") > VALVE_OPEN, air / gas, np.nan)
+    dome = firing.column("dome_temp")
+    lag, dead_time = dome_response(firing.time, ratios, dome)
+    ratio = _usual_ratio(ratios, dome < site.limits.dome_target - CAP_MARGIN)
     return StoveProfile(*curves, gas_valve, air_valve, ratio, lag, dead_time, signals, firing.hours)
 
 
-def _usual_ratio(site: Site, firing: _Firing, gas: FlowCurve, air: FlowCurve) -> float:
-    """From the curves and not the meters, so that a meter's faults do not count."""
-    air_valve = np.nan_to_num(firing.column("air_valve"), nan=firing.usual_valve("air"))
-    gas_valve = firing.column("gas_valve")
-    ratio = air.flows(air_valve, firing.column("air_pressure"))
-    ratio /= gas.flows(gas_valve, firing.column("gas_pressure"))
-    lit = gas_valve > VALVE_OPEN
-    uncapped = lit & (firing.column("dome_temp") < site.limits.dome_target - CAP_MARGIN)
-    enough = uncapped.sum() >= LEAST_UNCAPPED_SHARE * lit.sum()
-    return float(np.median(ratio[uncapped if enough else lit]))
+def _soft_flow(firing: _Firing, line: str, curve: FlowCurve, backlash: float) -> Floats:
+    valve = firing.column(f"{line}_valve")
+    if np.isnan(valve).all():
+        valve = np.full_like(valve, firing.usual_valve(line))
+    return curve.flows(through_backlash(valve, backlash), firing.column(f"{line}_pressure"))
+
+
+def _usual_ratio(ratios: Floats, uncapped: NDArray[np.bool_]) -> float:
+    overall = median_or(ratios, RELATIVE_RATIO)
+    enough = uncapped.mean() >= LEAST_UNCAPPED_SHARE
+    return median_or(ratios[uncapped], overall) if enough else overall

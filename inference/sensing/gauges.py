@@ -8,7 +8,8 @@ from inference.profile.traits import LEAST_PRESSURE, ORIFICE_PRESSURE_POWER
 from stoveops.process.phases import GAS_FLOWING
 from stoveops.process.signals import Phase, Reading
 
-LEAST_GAP = 0.08  # healthy gauges on one header differ by less, as a fraction
+# Healthy gauges on one header differ by less than either.
+LEAST_GAP_SHARE, LEAST_GAP = 0.08, 0.3  # and kPa
 
 
 def gauge_is_astray(
@@ -22,8 +23,12 @@ def gauge_is_astray(
         and reading.phase is Phase.ON_GAS
         and (pressure := getattr(reading, signal)) is not None
     ]
-    if not others or getattr(own, signal) is None or flow < GAS_FLOWING or soft <= 0:
+    mine = getattr(own, signal)
+    if not others or mine is None or flow < GAS_FLOWING or soft <= 0:
         return False
-    gap = log(max(median(others), LEAST_PRESSURE) / max(getattr(own, signal), LEAST_PRESSURE))
+    theirs = median(others)
+    if abs(theirs - mine) < max(LEAST_GAP, LEAST_GAP_SHARE * theirs):
+        return False
     error = log(flow / soft)
-    return abs(gap) > LEAST_GAP and abs(error - ORIFICE_PRESSURE_POWER * gap) < abs(error) / 2
+    blamed = ORIFICE_PRESSURE_POWER * log(max(theirs, LEAST_PRESSURE) / max(mine, LEAST_PRESSURE))
+    return abs(error - blamed) < abs(error) / 2

@@ -12,6 +12,7 @@ from inference.profile.traits import LEAST_PRESSURE, FlowCurve, along
 from inference.sensing.correction import Correction, Terms
 from inference.sensing.faults import Fault
 from stoveops.process.phases import GAS_FLOWING, VALVE_OPEN
+from stoveops.process.valves import follow
 
 BLOCK_SECONDS = 15.0  # readings are averaged over this long before they are judged or learned
 BLOCKS_TO_CONVICT = 3
@@ -112,7 +113,7 @@ class Line:
         if curve is None:
             dead = flow is not None and self._should_flow(valve, pressure)
             return None, Fault.DEAD if dead else None, dead
-        meter.disc = min(max(meter.disc, valve - self.slack), valve + self.slack)
+        meter.disc = follow(meter.disc, valve, self.slack)
         knots, log_valve = curve.log_valves, log(meter.disc)
         opening = log_valve - (knots[0] + knots[-1]) / 2
         head = 0.0 if pressure is None else log(max(pressure, LEAST_PRESSURE) / curve.pressure)

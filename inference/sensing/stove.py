@@ -158,7 +158,7 @@ class StoveSensors:
             judged = test.age >= self.limits.light_off_seconds and not faults.get(flow_name)
             flow = getattr(reading, flow_name) if judged else None
             soft, fault, tested = line.read(meter, valve, pressure, flow, test.seconds, not doubted)
-            starved = pressure is not None and pressure < line.least_pressure
+            starved = pressure is not None and pressure < line.least_pressure / 2
             if (fault or starved) and flow is not None and soft is not None:
                 still_astray = (
                     fault and gauge in doubted and stove.doubts[gauge].fault is Fault.ASTRAY
