@@ -31,6 +31,8 @@ class BatterySpec(Struct, frozen=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-zA-Z0-9_-]{1,50}", self.slug):
             raise ValueError(f"slug {self.slug!r} must be 1 to 50 letters, digits, - or _")
+        if any(character < " " for character in self.name):
+            raise ValueError("name must be one line of text")
         for stove in self.stoves:
             # A dot would make tag names such as "S1.dome_temp" ambiguous.
             if not re.fullmatch(r"\w([\w #-]{0,18}[\w#])?", stove):
