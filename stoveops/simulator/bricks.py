@@ -30,15 +30,18 @@ class Bricks:
             ).a,
         )
         self.layers = [AMBIENT] * layers  # °C, top first
-        self.lining = self.outlet_temp = self.waste_gas_temp = AMBIENT
+        self.dome_gas_temp = self.lining = self.outlet_temp = self.waste_gas_temp = AMBIENT
         self.shell_heat = self.flue_heat = self.blast_heat = 0.0  # kJ that left each way
         self._cooling = design.shell_loss / self.checkerwork.capacity  # per second
         self._cold_blast = design.cold_blast_temp
+        self._kept = 1 - design.chamber_cooling
         self._blowing = False
         self._seconds = self._heat = self._a = self._b = 0.0  # gathered since the last step
 
     def fire(self, flame: Flame, seconds: float) -> None:
-        self._gather(False, flame.temp, flame.a, flame.b, seconds)
+        temp = self.dome_gas_temp = flame.temp * self._kept
+        self.shell_heat += seconds * (flame.temp - temp) * (flame.a + flame.b * (flame.temp + temp))
+        self._gather(False, temp, flame.a, flame.b, seconds)
 
     def blow(self, flow: float, seconds: float) -> None:
         rate = flow / SECONDS_PER_HOUR

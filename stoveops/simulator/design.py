@@ -53,7 +53,6 @@ class Instruments(Struct, frozen=True):
     dome_lag_seconds: float = 35.0
     dome_dead_seconds: float = 9.0
     dome_sees_flame: float = 0.55  # the rest of its reading is the brick around it
-    dome_offset: float = -60.0  # °C on gas: the flame has cooled by the time it reaches the dome
     temp_lag_seconds: float = 20.0  # of the other thermocouples
     temp_noise: float = 0.3  # °C
     pressure_noise: float = 0.04  # kPa
@@ -82,12 +81,13 @@ class Design(Struct, frozen=True, kw_only=True):
     brick_tonnes: float = 1900.0
     surface: float = 65_000.0  # m²
     heat_transfer: float = 22.0  # W/m²K on gas
-    shell_loss: float = 1.2  # kW per °C of brick above the surroundings
+    chamber_cooling: float = 0.04  # share of its temperature that the flame loses below the dome
+    shell_loss: float = 0.35  # kW per °C of brick above the surroundings
 
     gas: Gas = Gas(co=0.233, h2=0.024, co2=0.199, h2o=0.03)
     heating_value: Wander = Wander(0.035, 45)
     burner_mixing: float = 0.02
-    gas_flow: float = 57_000.0  # Nm³/h per stove
+    gas_flow: float = 58_500.0  # Nm³/h per stove
     gas_header: Header = Header(8.0, 2.0, Wander(0.1, 10))
     air_header: Header = Header(9.0, 0.6, Wander(0.025, 10))
     trip_pressure: float = 3.0  # kPa

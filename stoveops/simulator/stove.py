@@ -68,9 +68,8 @@ class Stove:
             rate = (self.gas_flow + self.air_flow) / (self._design_gas + self._design_air)
             # A small flame does not fill the dome.
             filling = 2 * rate if rate < 0.5 else 1.0
-            seen += instruments.dome_sees_flame * filling * (self.flame.temp - seen)
+            seen += instruments.dome_sees_flame * filling * (self.bricks.dome_gas_temp - seen)
             seen += self._quirks.dome_sees_rate * filling * (rate - 1)
-            seen += instruments.dome_offset * filling
         return seen
 
     def flue_oxygen(self, supply: Supply) -> float | None:
