@@ -57,6 +57,7 @@ class Burner(Struct):
     seconds: float = 0.0  # since this stove's last reading; 0 during light-off
     ratio: float | None = None  # air/gas without the meters' noise: metered, or else soft
     ratio_bounds: tuple[float, float] | None = None  # the guard's: rich, lean
+    usual_ratio: float = 1.0  # the profile's, on the scale of these flows
     gas_gain: float = 0.025  # relative change of flow for 1% of travel, at the present position
     air_gain: float = 0.02
     peak: Peak | None = None  # known on a commissioned plant

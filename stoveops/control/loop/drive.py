@@ -6,11 +6,16 @@ from stoveops.process.site import Limits
 
 Span = tuple[float, float]
 
+MINUTE = 60.0
 RESOLUTION = 0.05  # % of travel; no actuator follows less
 NUDGE = 0.15  # %: a change of command this small leaves the valve as good as settled
 SETTLED_SECONDS = (5.5, 16.0)  # after a move: when what is left of it shows the slack
 SLACK_LEARNING = 0.3  # of each observation
 MOST_SLACK = 0.8  # of a step, so that a step always has room for movement
+
+
+def _burst(limits: Limits) -> float:
+    return min(limits.valve_step_max, limits.valve_rate_max / 2)
 
 
 class Drive(Struct, array_like=True):
@@ -28,7 +33,10 @@ class Drive(Struct, array_like=True):
         return Drive(spent=self._debt_after(limits, seconds))
 
     def _debt_after(self, limits: Limits, seconds: float) -> float:
-        return max(0.0, self.spent - limits.valve_rate_max * max(seconds, 0.0) / 60)
+        """One burst, and what is paid off in the rest of a minute, add up to the rate limit."""
+        rest_of_minute = max(MINUTE - seconds, MINUTE / 2)
+        paid = (limits.valve_rate_max - _burst(limits)) * max(seconds, 0.0) / rest_of_minute
+        return max(0.0, self.spent - paid)
 
     def observe(self, limits: Limits, position: float | None, now: float, seconds: float) -> None:
         self.spent = self._debt_after(limits, seconds)
@@ -60,7 +68,7 @@ class Drive(Struct, array_like=True):
     ) -> float | None:
         """The write that leads toward `command` and ends inside `span`, if there is one."""
         start = position if self.command is None else self.command
-        step, allowance = limits.valve_step_max, limits.valve_step_max - self.spent
+        step, allowance = limits.valve_step_max, _burst(limits) - self.spent
         low = max(position - step, start - allowance, span[0], min(position, command))
         high = min(position + step, start + allowance, span[1], max(position, command))
         write = min(max(command, low), high)

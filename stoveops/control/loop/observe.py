@@ -50,6 +50,7 @@ def observe(
         return burner
     burner.seconds = seconds
     if checked.usual_ratio:
+        burner.usual_ratio = checked.usual_ratio
         stove.gauge.know_usual(checked.usual_ratio)
     profile = setup.profile.stoves.get(reading.stove) if setup.profile else None
     stove.gauge.read(burner, site.limits, profile, seconds)

@@ -7,7 +7,9 @@ from zlib import crc32
 import msgspec
 
 from inference.controllers.expert import Expert
+from inference.controllers.optimizer import Optimizer
 from inference.profile import Profile
+from inference.seeking import Seeker, SeekerMemory
 from inference.sensing import SensorMemory, Sensors
 from stoveops.process.advice import Controller
 from stoveops.process.site import Site
@@ -33,14 +35,17 @@ class Setup:
         self.site = site
         self.profile = profile
         self.sensors = Sensors(site, profile)
+        self.seeker = Seeker(site, profile) if profile else None
         built_in: list[Controller[Any]] = [Expert(site, profile)]
+        if profile:
+            built_in.append(Optimizer(site, profile))
         self.controllers = {each.name: each for each in (*built_in, *controllers)}
         self.fallbacks = tuple(
             name
             for name in dict.fromkeys((*ranking, *DEFAULT_RANKING, *self.controllers))
             if name in self.controllers and not self.controllers[name].needs_flow_meters
         )
-        self.memory_types: dict[str, type[Any]] = {SENSORS: SensorMemory}
+        self.memory_types: dict[str, type[Any]] = {SENSORS: SensorMemory, SEEKER: SeekerMemory}
         self.memory_types |= {name: each.memory_type for name, each in self.controllers.items()}
         # A stored memory is used only by what has the same stamp as its maker.
         plant = (site.battery.stoves, site.battery.sample_seconds, profile)

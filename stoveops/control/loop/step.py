@@ -8,7 +8,7 @@ from stoveops.control.loop.observe import observe
 from stoveops.control.loop.orders import Mode, Orders
 from stoveops.control.loop.outcome import Outcome
 from stoveops.control.loop.proposal import Standing
-from stoveops.control.loop.setup import SENSORS, Setup
+from stoveops.control.loop.setup import SEEKER, SENSORS, Setup
 from stoveops.control.loop.state import State, StoveState, decode, encode
 from stoveops.process.advice import HOLD, Advice, Burner, Phrase, say
 from stoveops.process.signals import Sample
@@ -52,6 +52,8 @@ def advance(
         steered_by = stove.charge.controller if fresh and own.mode is Mode.AUTO else None
         if burner := observe(setup, stove, checked, now, steered_by):
             burners[name] = burner
+    if setup.seeker:
+        setup.seeker.update(state.memory(setup, SEEKER), now, burners)
     advice = _consult(setup, state, now, burners)
     outcomes = {}
     for name, checked in checks.items():

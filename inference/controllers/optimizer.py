@@ -1,0 +1,123 @@
+"""Fire at the hottest ratio, or on its lean side to cap the dome, with no flow meter."""
+
+from math import copysign, exp, log
+
+from msgspec import Struct, field
+
+from inference.controllers.cap import AIR_STEP, DomeCap, ExtraAir
+from inference.controllers.smoothing import Smoother
+from inference.profile import Profile, StoveProfile
+from inference.profile.traits import LEAST_PRESSURE
+from stoveops.process.advice import HOLD, Advice, Burner, Peak, Phrase, Valves, say
+from stoveops.process.site import Site
+from stoveops.process.valves import follow
+
+# Shares of the ratio.
+DEADBAND = 0.006
+CAPPED_DEADBAND = 0.012  # the cap's own feedback takes up the rest
+INSIDE_BOUNDS = 0.01
+SHORT = 0.0
+WASTE_GAS_ROOM = 30.0  # °C under its limit. Any nearer, and more air would bring on the cutback.
+
+WAITING = say("Waiting for the flame to settle.")
+NO_SOFT_FLOWS = say("The optimizer needs both valve positions and both pressures.")
+
+
+class Firing(Struct, array_like=True):
+    cap: DomeCap = field(default_factory=DomeCap)
+    extra_air: ExtraAir | None = None
+    gas_pressure: Smoother = field(default_factory=Smoother)
+    air_pressure: Smoother = field(default_factory=Smoother)
+    disc: float = 0.0  # the gas valve's opening behind its backlash
+
+
+class OptimizerMemory(Struct):
+    stoves: dict[str, Firing] = {}
+
+
+class Optimizer:
+    name = "optimizer"
+    needs_flow_meters = False
+    memory_type = OptimizerMemory
+
+    def __init__(self, site: Site, profile: Profile) -> None:
+        self.limits, self.profiles = site.limits, profile.stoves
+
+    def advise(
+        self, memory: OptimizerMemory, now: float, burners: dict[str, Burner]
+    ) -> dict[str, Advice]:
+        for stove in burners.keys() - memory.stoves.keys():
+            memory.stoves[stove] = Firing()
+        return {
+            stove: self._advise(memory.stoves[stove], self.profiles[stove], burner)
+            for stove, burner in burners.items()
+        }
+
+    def _advise(self, firing: Firing, profile: StoveProfile, burner: Burner) -> Advice:
+        reading, peak = burner.reading, burner.peak
+        if reading.gas_valve is not None:
+            firing.disc = follow(firing.disc, reading.gas_valve, profile.gas_valve.backlash / 2)
+        if not burner.seconds:
+            firing.cap = DomeCap()
+            return Advice(HOLD, WAITING)
+        ratio = _smooth_ratio(firing, profile, burner)
+        if not (peak and ratio and burner.ratio_bounds):
+            return Advice(HOLD, NO_SOFT_FLOWS, able=False)
+        if reading.dome_temp is not None:
+            room = log(burner.ratio_bounds[1] / peak.ratio) - INSIDE_BOUNDS
+            firing.cap.update(reading.dome_temp - self.limits.dome_target, room, burner.seconds)
+        lean = firing.cap.lean
+        wanted = max(peak.aim, peak.ratio * exp(lean)) if lean else peak.aim
+        error, gas = log(ratio / wanted), None
+        if abs(error) > (CAPPED_DEADBAND if lean else DEADBAND):
+            error -= copysign(SHORT * DEADBAND, error)
+            slack = copysign(profile.gas_valve.backlash / 2, error)
+            gas = firing.disc + error / burner.gas_gain + slack
+        detail = {"best_ratio": round(peak.ratio, 4), "spread": round(peak.spread, 4)}
+        target = Valves(gas, self._air(firing, burner))
+        return Advice(target, self._reason(peak, ratio, lean, gas is not None), detail=detail)
+
+    def _air(self, firing: Firing, burner: Burner) -> float | None:
+        position, waste_gas = burner.reading.air_valve, burner.reading.waste_gas_temp
+        if position is None or burner.steered_by != self.name:
+            return None
+        has_room = waste_gas is None or waste_gas < self.limits.waste_gas_max - WASTE_GAS_ROOM
+        extra = firing.cap.held / burner.air_gain if has_room else 0.0
+        air = firing.extra_air
+        just_lit = burner.burn_seconds - burner.seconds <= self.limits.light_off_seconds
+        if air and just_lit and (not air.is_ours(position) or air.goal <= air.base):
+            air = firing.extra_air = None
+        if air is None and extra > AIR_STEP:
+            air = firing.extra_air = ExtraAir(position, position)
+        if air is None:
+            return None
+        target = air.target(position, extra, burner.seconds)
+        if not extra and air.goal <= air.base and air.rested:
+            firing.extra_air = None
+        return target
+
+    def _reason(self, peak: Peak, ratio: float, lean: float, moving: bool) -> Phrase:
+        if lean:
+            template = "Running {lean:.0f}% lean, to hold the dome at {target:.0f} °C."
+            return say(template, lean=max(100 * lean, 1.0), target=self.limits.dome_target)
+        if not moving or peak.aim != peak.ratio:
+            return say("Following the hottest flame, at air/gas {best:.3f}.", best=peak.ratio)
+        if ratio < peak.ratio:
+            template = "Less gas: air/gas is {ratio:.3f}, and the flame is hottest at {best:.3f}."
+            return say(template, ratio=ratio, best=peak.ratio)
+        template = "More gas: air/gas is {ratio:.3f}, and the flame is hottest at {best:.3f}."
+        return say(template, ratio=ratio, best=peak.ratio)
+
+
+def _smooth_ratio(firing: Firing, profile: StoveProfile, burner: Burner) -> float | None:
+    """The soft ratio without the pressure gauges' noise, which the valve must not chase."""
+    if not (burner.soft_air_flow and burner.soft_gas_flow):
+        return None
+    reading, noise = burner.reading, 0.0
+    for smoother, pressure, power in (
+        (firing.air_pressure, reading.air_pressure, profile.air.pressure_power),
+        (firing.gas_pressure, reading.gas_pressure, -profile.gas.pressure_power),
+    ):
+        if pressure is not None:
+            noise += power * smoother.noise_in(log(max(pressure, LEAST_PRESSURE)))
+    return burner.soft_air_flow / burner.soft_gas_flow * exp(-noise)
