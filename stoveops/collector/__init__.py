@@ -1,0 +1,1 @@
+"""The plant clock: the only code that opens a link."""

@@ -1,15 +1,33 @@
-"""The life cycle of a command. Call these while holding the battery's control loop."""
+"""The life cycle of a command. Change one only while holding the battery's control loop.
+
+pending -> sent -> confirmed, refused, expired or unknown
+pending -> refused or expired
+
+Every change is a conditional UPDATE, so no command is sent twice or comes back to life.
+"""
 
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
+from django.db import transaction
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
+from stoveops.audit.log import SYSTEM
 from stoveops.control.models import Command, Decision, LinkStatus
+from stoveops.control.wakeup import wake
 from stoveops.plant.models import Battery, Stove
-from stoveops.process.advice import Valves
+from stoveops.process.advice import HOLD, Valves
+
+Status = Command.Status
 
 LIFETIME = timedelta(seconds=5)
+# A command dated further ahead than this was made before a clock was set back.
+CLOCK_SKEW = timedelta(seconds=2)
+
+WRITING_OFF = "Writing is off for this link."
+TOO_LATE = "It was not written in time."
 
 
 def writes_enabled(battery: Battery) -> bool:
@@ -19,7 +37,8 @@ def writes_enabled(battery: Battery) -> bool:
 
 def write_blocker(stove: Stove) -> str | None:
     """Why the link could not write to this stove now, if there is a reason."""
-    return None if writes_enabled(stove.battery) else "Writing is off for this link."
+    status = LinkStatus.objects.filter(battery_id=stove.battery_id, writes_enabled=True).first()
+    return WRITING_OFF if status is None else status.blocked.get(stove.name)
 
 
 def issue(
@@ -28,9 +47,10 @@ def issue(
     controller: str,
     grounds: dict[str, Any],
     decision: Decision | None = None,
-) -> Command | None:
+) -> Command:
     """Hand one step to the collector, in place of any that it has not yet claimed."""
     cancel_pending(stove, "A newer step replaced it.")
+    transaction.on_commit(partial(wake, stove.battery_id))
     return Command.objects.create(
         stove=stove,
         gas_valve=valves.gas,
@@ -42,11 +62,74 @@ def issue(
     )
 
 
+def release(stove: Stove, why: str) -> Command:
+    """Have the PLC take the stove back into local. That is a command which moves no valve."""
+    return issue(stove, HOLD, "guard", {"authorised_by": SYSTEM, "reason": why})
+
+
 def cancel_pending(stove: Stove, why: str) -> None:
-    pending = Command.objects.filter(stove=stove, status=Command.Status.PENDING)
-    pending.update(status=Command.Status.REFUSED, note=why)
+    pending = Command.objects.filter(stove=stove, status=Status.PENDING)
+    pending.update(status=Status.REFUSED, note=why)
+
+
+def pending_for(battery: Battery) -> QuerySet[Command]:
+    return Command.objects.filter(status=Status.PENDING, stove__battery=battery).order_by("pk")
+
+
+def has_lapsed(command: Command) -> bool:
+    return not command.created_at - CLOCK_SKEW <= timezone.now() < command.expires_at
+
+
+def last_sequence(stove_id: int) -> int:
+    sent = Command.objects.filter(stove_id=stove_id, sequence__isnull=False).order_by("-pk")
+    return sent.values_list("sequence", flat=True).first() or 0
+
+
+def mark_sent(command: Command, sequence: int) -> bool:
+    """Commit this before the write, so that a crash leaves a command that is never sent again."""
+    pending = Command.objects.filter(pk=command.pk, status=Status.PENDING)
+    sent = {"sequence": sequence, "sent_at": timezone.now(), "air_valve": command.air_valve}
+    return bool(pending.update(status=Status.SENT, **sent))
+
+
+def finish(command_id: int, status: str, note: str) -> bool:
+    """False if it had already ended. Only a sent command can be confirmed or unknown."""
+    unsent_too = status in (Status.REFUSED, Status.EXPIRED)
+    before = [Status.SENT, Status.PENDING] if unsent_too else [Status.SENT]
+    found = Command.objects.filter(pk=command_id, status__in=before)
+    return bool(found.update(status=status, note=note))
+
+
+def abandon(battery: Battery, why: str) -> list[Command]:
+    """End every open command, as when a link drops. Gives those whose fate is now unknown."""
+    pending_for(battery).update(status=Status.REFUSED, note=why)
+    sent = Command.objects.filter(status=Status.SENT, stove__battery=battery)
+    return [c for c in sent.select_related("stove") if finish(c.pk, Status.UNKNOWN, why)]
 
 
 def link_panel(battery: Battery) -> dict[str, Any]:
-    """The link's part of the live message."""
-    return {"writes_enabled": writes_enabled(battery), "problem": None, "commands": {}}
+    """The link's part of the live message, with each stove's latest command."""
+    status = LinkStatus.objects.filter(battery=battery).first() or LinkStatus()
+    return {
+        "writes_enabled": status.writes_enabled,
+        "problem": status.problem or None,
+        "blocked": status.blocked if status.writes_enabled else {},
+        "commands": _latest_commands(battery) if battery.site.link else {},
+    }
+
+
+def _latest_commands(battery: Battery) -> dict[str, Any]:
+    names = {stove.pk: name for name, stove in battery.stoves_by_name.items()}
+    newest = Command.objects.filter(stove=OuterRef("pk")).order_by("-pk").values("pk")[:1]
+    ids = Stove.objects.filter(pk__in=names).values(newest=Subquery(newest))
+    shown = {}
+    for command in Command.objects.filter(pk__in=ids).defer("grounds"):
+        # With no collector running, nobody else would say so.
+        lapsed = command.status == Status.PENDING and has_lapsed(command)
+        shown[names[command.stove_id]] = {
+            "id": command.pk,
+            "status": Status.EXPIRED if lapsed else command.status,
+            "target": command.valves,
+            "note": TOO_LATE if lapsed else command.note,
+        }
+    return shown

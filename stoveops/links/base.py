@@ -79,7 +79,7 @@ class Link(ABC, Generic[Settings]):
         """Send one command or heartbeat, once. Values are in our units, and the last one acts."""
         raw = {}
         for name, value in values.items():
-            if name in self.settings.tags:
+            if name in self.settings.tags:  # a plant may have no air target
                 factor, offset = self.settings.tags[name].line(name)
                 raw[name] = (value - offset) / factor if signal_of(name) else value
         await self._bounded(self._write(raw))

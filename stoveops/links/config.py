@@ -24,8 +24,9 @@ from stoveops.links.tags import (
     signal_of,
 )
 from stoveops.process.errors import InputError
-from stoveops.process.signals import SIGNALS, Phase
+from stoveops.process.signals import SIGNALS
 from stoveops.process.site import Site
+from stoveops.simulator.designs import DESIGNS
 
 PROTOCOLS: dict[str, tuple[type[LinkSettings], type[Tag]]] = {
     "modbus": (kinds.ModbusSettings, ModbusTag),
@@ -52,19 +53,19 @@ def parse_link(site: Site) -> LinkSettings | None:
         raise InputError(f"`link.protocol` must be one of {', '.join(PROTOCOLS)}.")
     settings_type, tag_type = PROTOCOLS[protocol]
     if protocol == "simulated":
-        section |= {"tags": {name: {} for name in all_tag_names(site)}}
-        section |= {"phases": {phase.value: phase.value for phase in Phase}}
+        section["tags"] = {name: {} for name in _simulated_tags(site)}
     listed = _convert(section.pop("tags", {}), dict[str, dict[str, Any]], "link.tags")
     tags = {name: _parse_tag(name, tag, tag_type, site) for name, tag in listed.items()}
     link = replace(_convert(section, settings_type, "link"), tags=tags)
+    if isinstance(link, kinds.SimulatedSettings):
+        _check_design(link.design, site)
     _check_reads(link)
     if any(map(is_written, tags)):
         _check_writes(link, site)
     return link
 
 
-def all_tag_names(site: Site) -> list[str]:
-    """The tags of a PLC that has every signal and the whole handshake."""
+def _simulated_tags(site: Site) -> list[str]:
     fields = (*SIGNALS, "phase", *REPLY_FIELDS, *COMMAND_FIELDS)
     of_stoves = [f"{stove}.{field}" for stove in site.battery.stoves for field in fields]
     return [PLC_HEARTBEAT, APP_HEARTBEAT, *of_stoves]
@@ -94,6 +95,17 @@ def _parse_tag(name: str, listed: dict[str, Any], kind: type[Tag], site: Site) -
     return tag
 
 
+def _check_design(name: str, site: Site) -> None:
+    if name not in DESIGNS:
+        raise InputError(f"`link.design` must be one of {', '.join(DESIGNS)}.")
+    built, listed = DESIGNS[name].site.battery, site.battery
+    if (built.stoves, built.sample_seconds) != (listed.stoves, listed.sample_seconds):
+        raise InputError(
+            f"The {name} design needs stoves = {list(built.stoves)} "
+            f"and sample_seconds = {built.sample_seconds:g}."
+        )
+
+
 def _check_reads(link: LinkSettings) -> None:
     fields = set(map(field_of, link.tags))
     if not fields & {*SENSORS, "phase"}:
@@ -115,8 +127,8 @@ def _check_writes(link: LinkSettings, site: Site) -> None:
         needed += [f"{stove}.{field}" for field in fields]
     if missing := [name for name in needed if name not in link.tags]:
         raise InputError(f"A link that writes also needs these tags: {', '.join(missing)}.")
-    poll_seconds = site.battery.sample_seconds / getattr(link, "speed", 1)
-    if link.watchdog_seconds < POLLS_PER_WATCHDOG * max(poll_seconds, link.heartbeat_seconds):
+    slowest = max(link.poll_seconds(site), link.heartbeat_seconds)
+    if link.watchdog_seconds < POLLS_PER_WATCHDOG * slowest:
         raise InputError(
             f"To write, watchdog_seconds must be at least {POLLS_PER_WATCHDOG} times both "
             "sample_seconds and heartbeat_seconds."

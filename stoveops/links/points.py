@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from stoveops.links.base import Raw, Scan
 from stoveops.links.settings import LinkSettings
-from stoveops.links.tags import FAULT, PHASE_FLAGS, SECOND, SENSORS, SHARED, field_of
+from stoveops.links.tags import BLAST_MAIN, FAULT, PHASE_FLAGS, SECOND, SENSORS, SHARED, field_of
 from stoveops.process.phases import infer_phase
 from stoveops.process.signals import SIGNALS, Phase, Reading, Sample
 from stoveops.process.site import Site
@@ -115,7 +115,7 @@ def _reading(stove: str, points: Points) -> Reading:
     reading.phase = stated or infer_phase(reading)
     for signal in SHARED:
         # What flows in the hot blast main belongs to the stove that is blowing.
-        mine = reading.phase is Phase.ON_BLAST or not signal.startswith("blast")
+        mine = reading.phase is Phase.ON_BLAST or signal not in BLAST_MAIN
         if mine and f"{stove}.{signal}" not in points:
             _measure(reading, signal, [signal], points)
     return reading

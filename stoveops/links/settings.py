@@ -9,6 +9,7 @@ from stoveops.links.handshake import APP_HEARTBEAT, MAX_BEATS_AHEAD
 from stoveops.links.secret import Secret
 from stoveops.links.tags import ModbusTag, MqttTag, OpcUaTag, Tag, Text
 from stoveops.process.signals import Phase
+from stoveops.process.site import Site
 
 Port = Annotated[int, Meta(ge=1, le=65_535)]
 Seconds = Annotated[float, Meta(ge=0.01, le=120)]
@@ -22,7 +23,7 @@ class LinkSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     watchdog_seconds: Annotated[float, Meta(ge=0.1, le=15)] = 12.0  # as set in the PLC
     command_seconds: Seconds = 5.0  # from sending a command to its expiry in the PLC
     confirm_seconds: Seconds = 12.0  # for the valve to arrive: a slow stroke, and a few polls
-    position_tolerance: Annotated[float, Meta(gt=0, le=10)] = 1.5  # % of travel: backlash + noise
+    position_tolerance: Annotated[float, Meta(gt=0, le=10)] | None = None  # % of travel
     frozen_seconds: Annotated[float, Meta(ge=0, le=3600)] = 5.0  # 0 turns that check off
 
     def __post_init__(self) -> None:
@@ -30,6 +31,9 @@ class LinkSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
             raise ValueError(
                 f"command_seconds must be 1 to {MAX_BEATS_AHEAD} times heartbeat_seconds"
             )
+
+    def poll_seconds(self, site: Site) -> float:
+        return site.battery.sample_seconds
 
     @property
     def can_write(self) -> bool:
@@ -120,9 +124,12 @@ class MqttSettings(LinkSettings, frozen=True, kw_only=True):
 
 class SimulatedSettings(LinkSettings, frozen=True, kw_only=True):
     tags: dict[str, Tag] = {}
-    design: Text | None = None  # None is the simulator's default
+    design: Text = "demo"
     seed: Annotated[int, Meta(ge=0)] = 0
     speed: Annotated[float, Meta(ge=1, le=1000)] = 1.0
+
+    def poll_seconds(self, site: Site) -> float:
+        return site.battery.sample_seconds / self.speed
 
     @property
     def endpoint(self) -> str:

@@ -12,7 +12,8 @@ SECOND = "_2"  # suffix of a duplicate sensor
 FAULT = "_fault"  # suffix of a flag by which the PLC marks a sensor as failed
 DUPLICATED = ("dome_temp", "waste_gas_temp")
 # Instruments on a common header or main, which a tag without a stove's name gives to every stove.
-SHARED = ("gas_pressure", "air_pressure", "blast_temp", "blast_flow")
+BLAST_MAIN = ("blast_temp", "blast_flow", "outlet_temp")
+SHARED = ("gas_pressure", "air_pressure", *BLAST_MAIN)
 PHASE_FLAGS = (Phase.ON_GAS, Phase.ON_BLAST, Phase.BOTTLED)
 
 # Each sensor's field, and the signal that it measures.

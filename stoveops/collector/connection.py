@@ -1,0 +1,133 @@
+"""One open link: poll it on time, beat its heartbeat, and write its commands."""
+
+import asyncio
+import math
+from contextlib import suppress
+from time import monotonic
+from typing import Any
+
+from django.utils import timezone
+
+from stoveops.collector.database import Database
+from stoveops.collector.faults import list_faults
+from stoveops.collector.heartbeat import Heartbeat
+from stoveops.collector.ledger import Ledger, Look
+from stoveops.collector.models import InjectedFault
+from stoveops.collector.status import StatusBoard
+from stoveops.control.commands import TOO_LATE
+from stoveops.control.models import Command
+from stoveops.links.base import Link, Scan, WriteRefusedError
+from stoveops.links.handshake import PLC_HEARTBEAT, command_values
+from stoveops.links.points import Points, make_sample, number, scale_scan
+from stoveops.links.readback import Flight, Verdict
+from stoveops.links.simulated import SimulatedLink
+from stoveops.links.watch import Watch
+from stoveops.process.signals import Sample
+
+TAG_PAGE_SECONDS = 1.0  # the tag page's values are stored no more often than this
+# Steps of the golden ratio spread any number of batteries evenly over the period.
+STAGGER = (math.sqrt(5) - 1) / 2
+
+
+class Connection:
+    def __init__(
+        self, link: Link[Any], ledger: Ledger, database: Database, status: StatusBoard
+    ) -> None:
+        self.link, self.ledger, self.database, self.status = link, ledger, database, status
+        self.settings, self.site = link.settings, link.site
+        self._watch = Watch(self.settings, self.site)
+        self._heartbeat = Heartbeat(link)
+        self._flights: dict[str, Flight] = {}
+        self._last_sample: Sample | None = None
+        self._shown_at = -math.inf
+
+    async def run(self, woken: asyncio.Event) -> None:
+        """Until the link fails. Polls keep to the monotonic clock, and are never made up for."""
+        period = self.settings.poll_seconds(self.site)
+        await self._poll(woken)
+        due = monotonic() + period * (1 - self.ledger.battery.pk * STAGGER % 1 / 2)
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(due - monotonic()):
+                    await woken.wait()
+            if woken.is_set():
+                woken.clear()
+                await self._dispatch(woken)
+            if (late := monotonic() - due) >= 0:
+                self.status.missed_polls += int(late / period)
+                due += period * (1 + int(late / period))
+                await self._poll(woken)
+
+    async def _poll(self, woken: asyncio.Event) -> None:
+        if isinstance(self.link, SimulatedLink):
+            await self.database.run(self._follow_faults, self.link)
+        points, sample, _ = await self._take_in(await self.link.poll())
+        now = monotonic()
+        repeated = self._last_sample is not None and sample.time == self._last_sample.time
+        new = sample if self._watch.is_live(now) and not repeated else None
+        self._last_sample = sample
+        shown = points if now - self._shown_at >= TAG_PAGE_SECONDS else None
+        self._shown_at = self._shown_at if shown is None else now
+        pulse = await self.database.run(self.ledger.store, new, shown, self.status.missed_polls)
+        await self._heartbeat.follow(pulse, silent=self._watch.problem is not None)
+        if pulse.pending:
+            woken.set()
+
+    def _follow_faults(self, link: SimulatedLink) -> None:
+        if over := link.follow(list_faults(self.ledger.battery)):
+            InjectedFault.objects.filter(pk__in=over).delete()
+
+    async def _take_in(self, scan: Scan) -> tuple[Points, Sample, dict[str, str]]:
+        """Judge the link and the commands in flight by a scan. Also gives the blocked stoves."""
+        now = monotonic()
+        points = scale_scan(scan, self.settings)
+        sample = make_sample(scan.time, points, self.site)
+        self._watch.observe(points, now, timezone.now().timestamp())
+        verdicts = {}
+        for reading in sample.readings:
+            flight = self._flights.get(reading.stove)
+            if flight and (
+                v := flight.judge(points, reading, now, self.settings, self.site.limits)
+            ):
+                verdicts[self._flights.pop(reading.stove).command_id] = v
+        if verdicts:
+            await self.database.run(self.ledger.settle, verdicts)
+        blocked = {
+            stove: why
+            for stove in self.site.battery.stoves
+            if (why := self._watch.problem or self._heartbeat.blocker or self._watch.blocker(stove))
+        }
+        await self.status.report(self._watch.problem or self._heartbeat.problem or "", blocked)
+        return points, sample, blocked
+
+    async def _dispatch(self, woken: asyncio.Event) -> None:
+        """Read the plant afresh, and write the next waiting command if it still holds."""
+        read_at = monotonic()
+        points, sample, blocked = await self._take_in(await self.link.read())
+        readings = {reading.stove: reading for reading in sample.readings}
+        movable_air = [stove for stove in readings if f"{stove}.air_target" in self.settings.tags]
+        look = Look(points, readings, blocked, movable_air, list(self._flights))
+        command, more = await self.database.run(self.ledger.claim, look)
+        if command and (verdict := await self._send(command, points, read_at)):
+            await self.database.run(self.ledger.settle, {command.pk: verdict})
+        if more:
+            woken.set()
+
+    async def _send(self, command: Command, points: Points, read_at: float) -> Verdict | None:
+        """Gives a verdict if the command certainly did nothing."""
+        settings, stove = self.settings, command.stove.name
+        beat = number(points, PLC_HEARTBEAT)
+        assert beat is not None and command.sequence, "else the stove would have been blocked"
+        if overtaken := self._flights.pop(stove, None):
+            verdict = Verdict("unknown", "The stove was returned to local first.", routine=True)
+            await self.database.run(self.ledger.settle, {overtaken.command_id: verdict})
+        # The database, or this whole process, may have stalled since the checks.
+        if monotonic() - read_at > settings.command_seconds / 2:
+            return Verdict("expired", TOO_LATE, routine=True)
+        expires = int(beat) + round(settings.command_seconds / settings.heartbeat_seconds)
+        try:
+            await self.link.write(command_values(stove, command.valves, expires, command.sequence))
+        except WriteRefusedError as error:
+            return Verdict("refused", f"The write was refused: {error}.")
+        self._flights[stove] = Flight(command.pk, command.sequence, command.valves, monotonic())
+        return None

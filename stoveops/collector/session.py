@@ -1,0 +1,83 @@
+"""Keep one battery connected for as long as this collector holds it."""
+
+import asyncio
+import logging
+from contextlib import suppress
+
+from django.db import Error as DatabaseError
+
+from stoveops.collector.connection import Connection
+from stoveops.collector.database import Database
+from stoveops.collector.ledger import LeaseLostError, Ledger
+from stoveops.collector.status import StatusBoard
+from stoveops.links.base import LinkError
+from stoveops.links.config import parse_link
+from stoveops.links.factory import link_class, make_link
+from stoveops.links.settings import LinkSettings
+from stoveops.plant.models import Battery
+from stoveops.process.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+# No back-off: however long the outage, reading resumes this soon after it ends.
+RECONNECT_SECONDS = 2.0
+
+STARTING = "The collector has started afresh."
+STOPPED = "The collector has stopped."
+
+
+class Session:
+    def __init__(self, battery: Battery, holder: str, database: Database) -> None:
+        self.battery = battery
+        self.woken = asyncio.Event()
+        self._database = database
+        self._ledger = Ledger(battery, holder)
+        self._status = StatusBoard(self._ledger, database)
+        self._crashed = False
+        self.task = asyncio.create_task(self._run(), name=f"collect {battery.slug}")
+
+    async def sign_off(self) -> None:
+        with suppress(LeaseLostError, DatabaseError):
+            await self._database.run(self._ledger.disconnect, STOPPED, STOPPED)
+
+    async def _run(self) -> None:
+        with suppress(LeaseLostError):
+            await self._announce("", STARTING)
+            try:
+                settings = parse_link(self.battery.site)
+            except InputError as error:
+                settings = None
+                await self._announce(f"The link cannot be opened. {error}")
+            if settings is None:  # until the site file changes
+                await asyncio.Future()
+            while settings:
+                await self._announce(await self._connect(settings))
+                await asyncio.sleep(min(RECONNECT_SECONDS, settings.timeout_seconds))
+
+    async def _connect(self, settings: LinkSettings) -> str:
+        """Gives the problem that ended the connection."""
+        try:
+            await asyncio.to_thread(link_class, settings)  # importing it would delay other links
+            stored_until = await self._database.run(self._ledger.stored_until)
+            async with make_link(settings, self.battery.site, stored_until) as link:
+                await Connection(link, self._ledger, self._database, self._status).run(self.woken)
+        except LeaseLostError:
+            raise
+        except LinkError as error:
+            return f"The link to {settings.endpoint} is down: {str(error).rstrip('.')}."
+        except InputError as error:
+            return f"The link's samples are refused. {error}"
+        except DatabaseError:
+            return "The collector lost the database."
+        except Exception:  # one battery's trouble must not end the collector
+            if not self._crashed:
+                logger.exception("%s: the collector failed", self.battery.slug)
+            self._crashed = True
+        return "The collector failed. Its log has the details."
+
+    async def _announce(self, problem: str, why: str = "") -> None:
+        """Waits for the database, since no new connection may find the old one's commands open."""
+        while True:
+            with suppress(DatabaseError):
+                return await self._status.disconnected(problem, why)
+            await asyncio.sleep(RECONNECT_SECONDS)

@@ -1,0 +1,1 @@
+"""A simulated PLC: the simulator behind the handshake, served over each protocol."""

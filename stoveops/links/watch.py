@@ -1,0 +1,106 @@
+"""Judge from successive scans whether a PLC that answers is really alive."""
+
+from stoveops.links.handshake import PLC_HEARTBEAT, REPLY_FIELDS, ahead
+from stoveops.links.points import Points, number, stated_phase
+from stoveops.links.settings import LinkSettings
+from stoveops.links.tags import PHASE_FLAGS, field_of, signal_of
+from stoveops.process.site import Site
+
+# A temperature may rest for an hour, but a live pressure or flow never stands still.
+RESTLESS = ("gas_pressure", "air_pressure", "gas_flow", "air_flow", "blast_flow")
+FEWEST_RESTLESS = 2
+# Time sync slews a clock by far less than this between two polls.
+CLOCK_JUMP_SECONDS = 2.0
+# An event that is over at once stays on the screen, and stops writing, for this part of a watchdog.
+NOTICE_SHARE = 0.5
+
+HEARTBEAT_STOPPED = "The PLC's heartbeat has stopped, so its values are frozen."
+FROZEN = "No measurement is changing: the values seem frozen."
+RESTARTED = "The PLC has restarted."
+CLOCK_JUMPED = "This computer's clock has jumped."
+
+
+class Watch:
+    """Times are on the monotonic clock, except for `wall`."""
+
+    def __init__(self, link: LinkSettings, site: Site) -> None:
+        self.link, self.site = link, site
+        self.problem: str | None = None
+        self._patience = max(link.watchdog_seconds / 3, 1.5 * link.poll_seconds(site))
+        self._measured = [name for name in link.tags if signal_of(name)]
+        self._points: Points = {}
+        self._beat: float | None = None
+        self._beat_at: float | None = None
+        self._beat_proven = False
+        self._values: list[float | None] = []
+        self._values_at = 0.0
+        self._clock_offset: float | None = None
+        self._notice, self._notice_until = "", 0.0
+
+    def observe(self, points: Points, now: float, wall: float) -> None:
+        self._points = points
+        found = [self._check_heartbeat(now), self._check_values(now)]
+        if (
+            self._clock_offset is not None
+            and abs(wall - now - self._clock_offset) > CLOCK_JUMP_SECONDS
+        ):
+            self._note(CLOCK_JUMPED, now)
+        self._clock_offset = wall - now
+        notice = self._notice if now < self._notice_until else None
+        self.problem = next(filter(None, [notice, *found]), None)
+
+    def is_live(self, now: float) -> bool:
+        """False when the values are known to be old, and so must not be stored as new."""
+        counting = number(self._points, PLC_HEARTBEAT) is not None
+        return not (counting and self._beat_at and now - self._beat_at > self._patience)
+
+    def blocker(self, stove: str) -> str | None:
+        """Why the link does not allow a write to this stove."""
+        points = self._points
+        if f"{stove}.sequence" not in self.link.tags:
+            return f"The site file has no command tags for {stove}."
+        if self.problem:
+            return self.problem
+        if not self._beat_proven:
+            return "Waiting for the PLC's heartbeat."
+        for name in (f"{stove}.{field}" for field in REPLY_FIELDS):
+            if number(points, name) is None:
+                return f"{name} cannot be read."
+        # For a write, a phase guessed from the valves must not stand in for a bad state tag.
+        states = [points.get(f"{stove}.{field}") for field in ("phase", *PHASE_FLAGS)]
+        if any(state and state.value is None for state in states) or (
+            sum(bool(state and state.value) for state in states) and not stated_phase(stove, points)
+        ):
+            return f"The PLC's state for {stove} is bad or unknown."
+        if not number(points, f"{stove}.remote"):
+            return f"The PLC does not grant remote for {stove}."
+        return None
+
+    def _check_heartbeat(self, now: float) -> str | None:
+        if PLC_HEARTBEAT not in self.link.tags:
+            return None
+        beat = number(self._points, PLC_HEARTBEAT)
+        if beat is None:
+            return f"The PLC's heartbeat cannot be read: {self._points[PLC_HEARTBEAT].problem}."
+        if beat != self._beat:
+            if self._beat is not None and ahead(int(beat), int(self._beat)) < 0:
+                self._note(RESTARTED, now)
+            self._beat_proven = self._beat is not None
+            self._beat, self._beat_at = beat, now
+        return None if self.is_live(now) else HEARTBEAT_STOPPED
+
+    def _check_values(self, now: float) -> str | None:
+        values = [number(self._points, name) for name in self._measured]
+        if values != self._values:
+            self._values, self._values_at = values, now
+        restless = sum(
+            bool(value) and field_of(name) in RESTLESS
+            for name, value in zip(self._measured, values, strict=True)
+        )
+        limit = self.link.frozen_seconds and max(self.link.frozen_seconds, self._patience)
+        frozen = restless >= FEWEST_RESTLESS and 0 < limit < now - self._values_at
+        return FROZEN if frozen else None
+
+    def _note(self, notice: str, now: float) -> None:
+        self._notice = notice
+        self._notice_until = now + NOTICE_SHARE * self.link.watchdog_seconds
