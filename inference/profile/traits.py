@@ -114,5 +114,17 @@ class StoveProfile(Struct, frozen=True):
         return self.gas.metered and self.air.metered
 
 
+class DomeTraits(Struct, frozen=True):
+    """How the battery's domes answer the ratio, in the seeker's terms."""
+
+    seen: float  # the share of a change of flame that the dome soon shows
+    lag: float  # s
+    delay: float  # s
+    heat: float  # °C of flame for 1% of the best ratio
+    width: float  # % of the ratio over which the peak is rounded
+    gas_spread: float  # %
+
+
 class Profile(Struct, frozen=True):
     stoves: dict[str, StoveProfile]  # every stove of the site
+    dome: DomeTraits | None = None  # filled in by `inference.seeking.rehearse`
