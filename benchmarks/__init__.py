@@ -1,0 +1,1 @@
+"""Figures beside their baselines. Each module runs as `python -m benchmarks.NAME`."""

@@ -1,0 +1,13 @@
+"""Run every benchmark that takes minutes, not hours, each in a process of its own."""
+
+import subprocess
+import sys
+
+BENCHMARKS = ["live", "inference", "simulator", "sensors", "control", "cases", "history", "collector"]
+
+failed = []
+for name in BENCHMARKS:
+    print(f"\n=== {name}", flush=True)
+    if subprocess.run([sys.executable, "-m", f"benchmarks.{name}"]).returncode:
+        failed.append(name)
+sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)
