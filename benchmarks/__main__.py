@@ -3,7 +3,16 @@
 import subprocess
 import sys
 
-BENCHMARKS = ["live", "inference", "simulator", "sensors", "control", "cases", "history", "collector"]
+BENCHMARKS = [
+    "live",
+    "inference",
+    "simulator",
+    "sensors",
+    "control",
+    "cases",
+    "history",
+    "collector",
+]
 
 failed = []
 for name in BENCHMARKS:

@@ -3,11 +3,13 @@
 import asyncio
 import socket
 from collections.abc import Callable
+from contextlib import suppress
 
 import uvicorn
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
+from stoveops.collector.service import run_collector
 from stoveops.process.errors import InputError
 
 MAX_SOCKET_MESSAGE_BYTES = 4096  # the socket only pushes, so clients have nothing to say
@@ -41,9 +43,21 @@ def run_server(listener: socket.socket, on_ready: Callable[[], object]) -> None:
     )
     config.load()
     on_ready()
-    with asyncio.Runner(loop_factory=config.get_loop_factory()) as runner:
-        runner.run(_serve(uvicorn.Server(config), listener))
+    (EmbeddedServer if settings.EMBEDDED else uvicorn.Server)(config).run([listener])
 
 
-async def _serve(server: uvicorn.Server, listener: socket.socket) -> None:
-    await server.serve([listener])
+class EmbeddedServer(uvicorn.Server):
+    """Collects too. If the collector fails, so does the server: a restart brings both back."""
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        self.collecting = asyncio.create_task(run_collector())
+
+    async def on_tick(self, counter: int) -> bool:
+        return await super().on_tick(counter) or self.collecting.done()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self.collecting.cancel()
+        await super().shutdown(sockets)
+        with suppress(asyncio.CancelledError):
+            await self.collecting

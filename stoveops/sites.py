@@ -1,5 +1,9 @@
 """Take a site file from the command line or admin, checking the parts that `plant` cannot."""
 
+from django.db import transaction
+
+from stoveops.collector.writing import disable_if_changed
+from stoveops.control.changes import changing
 from stoveops.links.config import parse_link
 from stoveops.plant.models import Battery
 from stoveops.plant.sites import save_site
@@ -12,6 +16,10 @@ def check_site(text: str) -> Site:
     return site
 
 
+@transaction.atomic
 def install_site(text: str, user: object) -> Battery:
     check_site(text)
-    return save_site(text, user)
+    battery = save_site(text, user)
+    with changing(battery) as desk:
+        disable_if_changed(desk)
+    return battery

@@ -31,7 +31,9 @@ def act_on(control: StoveControl, finding: Finding | None, versions: dict[str, A
 def _steer(control: StoveControl, finding: Finding, versions: dict[str, Any]) -> None:
     outcome = finding.outcome
     if outcome.shed:
-        shed_stove(control, str(outcome.limited or outcome.reason))
+        why = str(outcome.limited or outcome.reason)
+        shed_stove(control, why)
+        commands.release(control.stove, why)
     elif outcome.write and _may_write(control):
         grounds = {
             "authorised_by": control.auto_by,

@@ -54,6 +54,14 @@ def _load(battery: Battery) -> Equipment:
         controllers.append(RLController(site, Policy(card, bytes(policy.onnx))))
     if cbr := dome_controller(battery):
         controllers.append(cbr)
-    ranking = active[Kind.RANKING].card["controllers"] if Kind.RANKING in active else ()
     versions = {"revision": battery.revision, **{kind: model.pk for kind, model in active.items()}}
-    return Equipment(Setup(site, profile, controllers, ranking), versions)
+    return Equipment(Setup(site, profile, controllers, _ranking(active)), versions)
+
+
+def _ranking(active: dict[str, ModelVersion]) -> list[str] | None:
+    """A score is for one policy. Another, put in service since, has not earned its place."""
+    if Kind.RANKING not in active:
+        return None
+    card = active[Kind.RANKING].card
+    judged = Kind.POLICY in active and active[Kind.POLICY].pk == card.get("policy")
+    return [name for name in card["controllers"] if name != "rl" or judged]

@@ -44,12 +44,19 @@ def run_tick(battery_id: int) -> Tick:
     """Thinks without a lock, and starts again if a person or another worker got in first."""
     while True:
         desk = Desk.load(battery_id)
-        if desk.battery.latest_ms <= desk.loop.time_ms:
+        if desk.battery.latest_ms == desk.loop.time_ms:
             return Tick()
+        if desk.battery.latest_ms < desk.loop.time_ms:
+            _start_afresh(desk)
         equipment = equipment_of(desk.battery)
         tick = _think(desk, equipment)
         if not tick.samples or _commit(desk, equipment, tick):
             return tick
+
+
+def _start_afresh(desk: Desk) -> None:
+    """The clock has been set back, so all that the loop remembers lies in the future."""
+    desk.loop.time_ms, desk.loop.state, desk.findings = desk.battery.latest_ms - 1, b"", {}
 
 
 def _think(desk: Desk, equipment: Equipment) -> Tick:
@@ -110,7 +117,7 @@ def _commit(desk: Desk, equipment: Equipment, tick: Tick) -> bool:
 
     patience = max(MIN_HEARTBEAT_LOSS, timedelta(seconds=desk.battery.site.stale_seconds))
     for name, control in desk.controls.items():
-        if loop.ticked_at and now - loop.ticked_at > patience:
+        if loop.ticked_at and abs(now - loop.ticked_at) > patience:
             shed_stove(control, "The control loop had stopped.")
         finding = desk.findings.get(name)
         live = finding if fresh and finding and finding.time_ms == time_ms else None

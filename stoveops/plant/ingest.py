@@ -33,6 +33,8 @@ def store_samples(battery: Battery, samples: Sequence[Sample]) -> Receipt:
     fresh_until = _fresh_until(battery, samples[-1].time)
     with transaction.atomic():
         latest_ms = timeline.lock_timeline(battery)
+        if not battery.simulated and latest_ms > to_ms(timezone.now() + MAX_CLOCK_LEAD):
+            latest_ms = 0  # our own clock has been set back, so that sample's time was false
         times_ms = [to_ms(sample.time) for sample in samples]
         merge_readings(
             battery,

@@ -5,32 +5,73 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('plant', '0001_initial'),
+        ("plant", "0001_initial"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='LinkState',
+            name="LinkState",
             fields=[
-                ('battery', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='link_state', serialize=False, to='plant.battery')),
-                ('holder', models.CharField(blank=True, help_text='Empty when nobody holds it.', max_length=100)),
-                ('renewals', models.BigIntegerField(default=0, help_text='Rises while the holder is alive.')),
-                ('enabled_for', models.CharField(blank=True, help_text='Digest of the link section that may be written to.', max_length=64)),
-                ('points', models.BinaryField(default=b'', help_text='Every tag at the last poll.')),
-                ('polled_at', models.DateTimeField(null=True)),
-                ('missed_polls', models.BigIntegerField(default=0, help_text='Since the holder took over.')),
+                (
+                    "battery",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="link_state",
+                        serialize=False,
+                        to="plant.battery",
+                    ),
+                ),
+                (
+                    "holder",
+                    models.CharField(
+                        blank=True, help_text="Empty when nobody holds it.", max_length=100
+                    ),
+                ),
+                (
+                    "renewals",
+                    models.BigIntegerField(default=0, help_text="Rises while the holder is alive."),
+                ),
+                (
+                    "enabled_for",
+                    models.CharField(
+                        blank=True,
+                        help_text="Digest of the link section that may be written to.",
+                        max_length=64,
+                    ),
+                ),
+                (
+                    "points",
+                    models.BinaryField(default=b"", help_text="Every tag at the last poll."),
+                ),
+                ("polled_at", models.DateTimeField(null=True)),
+                (
+                    "missed_polls",
+                    models.BigIntegerField(default=0, help_text="Since the holder took over."),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='InjectedFault',
+            name="InjectedFault",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('fault', models.JSONField()),
-                ('battery', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='injected_faults', to='plant.battery')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("fault", models.JSONField()),
+                (
+                    "battery",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="injected_faults",
+                        to="plant.battery",
+                    ),
+                ),
             ],
         ),
     ]
