@@ -1,0 +1,1 @@
+"""Forecasting a blow from the cycles that were most like it."""

@@ -1,0 +1,207 @@
+"""The default forecast: retrieved curves, each adapted to the query before they are averaged.
+
+A regression over the retrieved cases learns how a curve shifts with each attribute. Shifting every
+curve by its difference from the query, and taking their weighted mean, is the same as evaluating
+that regression at the query, which is how it is computed.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from casebase.blast.case import Blow
+from casebase.blast.curves import extend, stack
+from casebase.blast.features import (
+    MIN_FIT_CASES,
+    MIN_KNOWN_SHARE,
+    RESOLUTIONS,
+    attribute_table,
+    design,
+    odd_meters,
+)
+from casebase.blast.library import Library, Method
+from casebase.blast.mixer import LOST_BELOW, SLOPE_MINUTES, held_temp, minutes_to_loss
+from casebase.blast.prediction import Prediction, cite, points
+from casebase.blast.regression import TINY, fit_ridge
+from casebase.retrieval.attribute import Floats
+from stoveops.process.site import Site
+
+NEIGHBOURS = 120  # about four for each feature
+COVERAGE = 0.9
+MIN_HELD_SHARE = 0.3  # of the cases were held flat, if the plant uses a mixer
+LOOKAHEAD_MINUTES = 10  # forecast beyond now, in a blow that overruns
+PROGRESS_RESOLUTION = 2.0  # °C
+RECENT_POINTS = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    curve: Floats
+    below: Floats  # the band's reach on either side; NaN when the cases are too few to tell
+    above: Floats
+
+
+@dataclass(frozen=True, slots=True)
+class Neighbourhood:
+    query: Blow
+    cases: list[Blow]
+    weights: Floats
+    length: int  # of the forecast, in points
+
+    def curves(self, name: str) -> Floats:
+        """One row per case, all NaN where a case lacks this curve."""
+        table = stack([getattr(case, name) for case in self.cases], self.length)
+        have = np.isfinite(table[:, 0])
+        table[have] = extend(table[have])
+        return table
+
+
+def adapted_forecast(site: Site, library: Library, query: Blow) -> Prediction:
+    matches, cases = library.retrieve(library.index, _searchable(library, query), NEIGHBOURS)
+    ignored = [name for name, odd in odd_meters([*cases, query]).items() if odd[-1]]
+    if ignored:
+        trusted = {name: value for name, value in query.values.items() if name not in ignored}
+        prediction = adapted_forecast(site, library, replace(query, values=trusted))
+        return replace(prediction, ignored=ignored)
+    if not cases:
+        return Prediction(method=Method.ADAPTED)
+
+    weights = 1 / (1 + (matches.distances / (np.median(matches.distances) + TINY)) ** 2)
+    longest = round(float(np.quantile([len(case.blast_curve) for case in cases], COVERAGE)))
+    so_far = max(len(query.blast_curve), len(query.dome_curve))
+    length = max(round(site.battery.on_blast_minutes) + 1, longest, so_far + LOOKAHEAD_MINUTES)
+    prediction = _predict(site, Neighbourhood(query, cases, weights, length))
+    prediction.case_count = len(cases)
+    prediction.citations = cite(library, library.index, matches, weights / weights.sum())
+    return prediction
+
+
+def _searchable(library: Library, query: Blow) -> Blow:
+    """Early in a burn nothing that carries weight may be known. Any typical case will then do."""
+    index = library.index
+    weighted = [name for name, weight in zip(index.names, index.weights, strict=True) if weight]
+    if query.values.keys() & weighted:
+        return query
+    return replace(query, values=dict(zip(index.names, index.centre, strict=True)))
+
+
+def _predict(site: Site, near: Neighbourhood) -> Prediction:
+    levels = np.array([held_temp(c.blast_curve, c.dome_curve) for c in near.cases], dtype=float)
+    level = _level_now(near.query, levels)
+    prediction = Prediction(method=Method.ADAPTED, set_point=level or site.battery.blast_set_point)
+    if level is None and np.isfinite(levels).mean() < MIN_HELD_SHARE:
+        blast = _estimate(near, "blast_curve")
+        unmixed = blast.curve
+    else:
+        blast, outlet, unmixed = _through_mixer(near, levels, level or np.inf)
+        prediction.outlet = points(outlet)
+    if prediction.set_point:
+        prediction.minutes_to_loss = minutes_to_loss(unmixed, prediction.set_point)
+
+    measured = near.query.blast_curve[1:] and near.query.blast_curve
+    ahead = slice(len(measured), None)
+    prediction.blast = measured + points(blast.curve[ahead])
+    if np.isfinite(blast.below).all():
+        prediction.low = measured + points((blast.curve - blast.below)[ahead])
+        prediction.high = measured + points((blast.curve + blast.above)[ahead])
+    return prediction
+
+
+def _level_now(query: Blow, levels: Floats) -> float | None:
+    """Where a mixer will hold this blow: judged by the blow itself, the last ones, or the cases."""
+    if level := held_temp(query.blast_curve, query.dome_curve) or query.values.get("mixer_temp"):
+        return level
+    if query.values.get("mixer_on") == 0 or np.isfinite(levels).mean() < MIN_HELD_SHARE:
+        return None
+    return float(np.nanmedian(levels))
+
+
+def _through_mixer(
+    near: Neighbourhood, levels: Floats, level: float
+) -> tuple[Estimate, Floats, Floats]:
+    """The blast, the outlet, and what the blast would be with the mixer shut.
+
+    A held blast says little about the heat left, so the outlet is forecast and then capped.
+    Where the outlet is not measured, the dome stands in for it.
+    """
+    source = next(
+        name
+        for name in ("outlet_curve", "dome_curve", "blast_curve")
+        if np.mean([bool(getattr(case, name)) for case in near.cases]) >= MIN_KNOWN_SHARE
+    )
+    hot, sources = _estimate(near, source), near.curves(source)
+    blasts = stack([case.blast_curve for case in near.cases], near.length)
+    ceilings = np.nan_to_num(levels, nan=np.inf)[:, None]
+    drops = np.where(blasts < ceilings - 2 * LOST_BELOW, sources - blasts, np.nan)
+    drops = drops[:, SLOPE_MINUTES:]
+    drop = float(np.nanmedian(drops)) if np.isfinite(drops).any() else 0.0
+
+    # What the cap leaves unexplained, such as the bump at changeover, is taken from like cases.
+    alike = np.isfinite(levels) == np.isfinite(level)
+    ripples = np.ma.masked_invalid(blasts - np.minimum(sources - drop, ceilings))
+    ripples = ripples[alike] if alike.any() else ripples
+    ripple = np.ma.median(ripples, axis=0).filled(0)
+    noise = _reach((ripples - ripple).filled(np.nan))
+
+    unmixed = hot.curve - drop
+    low, middle, high = np.minimum([unmixed - hot.below, unmixed, unmixed + hot.above], level)
+    blast = Estimate(middle + ripple, np.hypot(middle - low, noise), np.hypot(high - middle, noise))
+    return blast, hot.curve if source == "outlet_curve" else unmixed, unmixed
+
+
+def _estimate(near: Neighbourhood, name: str) -> Estimate:
+    curves = near.curves(name)
+    have = np.isfinite(curves[:, 0])
+    # Once the blow is under way, only the change from its latest point is left to forecast.
+    seen = getattr(near.query, name)
+    anchor = seen[-1] if len(seen) > 1 else 0.0
+    targets = (curves - curves[:, [len(seen) - 1]] if anchor else curves)[have]
+    if have.sum() < MIN_FIT_CASES:
+        unknown = np.full(near.length, np.nan)
+        return Estimate(anchor + np.average(targets, 0, near.weights[have]), unknown, unknown)
+
+    features = _features(near)
+    fit = fit_ridge(features[:-1][have], targets, near.weights[have])
+    curve = anchor + fit.predict(features[-1])
+    reach = _reach(fit.errors) * fit.stretch(features[-1])
+    if anchor:
+        curve[: len(seen)] = seen
+    return Estimate(curve, reach, reach)
+
+
+def _features(near: Neighbourhood) -> Floats:
+    """A row for each case and a last one for the query, with only what the query knows."""
+    everyone = [*near.cases, near.query]
+    progress = _progress(near)
+    table = np.hstack([attribute_table(everyone), progress])
+    resolutions = np.append(RESOLUTIONS, np.full(progress.shape[1], PROGRESS_RESOLUTION))
+    given = np.isfinite(table[-1])
+    return design(everyone, table[:, given], resolutions[given])
+
+
+def _progress(near: Neighbourhood) -> Floats:
+    """How far the burn or the blow has got, and how far each case had got by the same time."""
+    query = near.query
+    if query.start_ms is None:
+        names, shortest = ("burn_dome_curve", "burn_waste_gas_curve"), 1
+    else:
+        names, shortest = ("blast_curve", "outlet_curve", "dome_curve"), 2
+    columns = []
+    for name in names:
+        seen = getattr(query, name)
+        if len(seen) >= shortest:
+            table = stack([getattr(case, name) for case in (*near.cases, query)], len(seen))
+            columns += [table[:, -1], table[:, -RECENT_POINTS:].mean(axis=1), table.mean(axis=1)]
+    return np.reshape(columns, (len(columns), len(near.cases) + 1)).T
+
+
+def _reach(errors: Floats) -> Floats:
+    """Half the band at each minute: the typical error then, times the multiple of it that covers
+    enough of all the errors. Pooling the minutes steadies a quantile of so few cases."""
+    sizes = np.ma.masked_invalid(np.abs(errors))
+    typical = sizes.mean(axis=0) + TINY
+    if not typical.count():
+        return np.zeros(errors.shape[1])
+    share = min(1.0, COVERAGE * (len(errors) + 1) / len(errors))
+    return typical.filled(typical.max()) * np.quantile((sizes / typical).compressed(), share)

@@ -1,0 +1,1 @@
+"""Steering the dome by the valve moves that worked before."""

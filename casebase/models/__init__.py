@@ -1,0 +1,16 @@
+from casebase.models.cases import BlastCase, Case, CaseSettings, DomeCase, KeptOutCycle, Status
+from casebase.models.forecast import Forecast
+from casebase.models.publication import Edit, Publication, Subject
+
+__all__ = [
+    "BlastCase",
+    "Case",
+    "CaseSettings",
+    "DomeCase",
+    "Edit",
+    "Forecast",
+    "KeptOutCycle",
+    "Publication",
+    "Status",
+    "Subject",
+]

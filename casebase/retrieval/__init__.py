@@ -1,0 +1,1 @@
+"""Finding similar cases, whatever they describe."""
