@@ -5,10 +5,12 @@ from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI
 
+from dashboard.api import samples
 from dashboard.api.auth import BatteryToken
 from stoveops.process.errors import InputError
 
 api = NinjaAPI(title="StoveOps", version="1", auth=BatteryToken(), urls_namespace="api")
+api.add_router("", samples.router)
 
 
 @api.exception_handler(InputError)

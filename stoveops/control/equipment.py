@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import msgspec
-from casebase.service import dome_controller
+from casebase.service import dome_controller, version_of
 from inference.profile import Profile
 
 from inference.controllers.rl import RLController
@@ -55,6 +55,7 @@ def _load(battery: Battery) -> Equipment:
     if cbr := dome_controller(battery):
         controllers.append(cbr)
     versions = {"revision": battery.revision, **{kind: model.pk for kind, model in active.items()}}
+    versions["cases"] = version_of(battery)
     return Equipment(Setup(site, profile, controllers, _ranking(active)), versions)
 
 
