@@ -46,7 +46,8 @@ def _windows(time: Floats, ratio: Floats, dome: Floats) -> tuple[Floats, Floats]
     if known.sum() < LEAST_READINGS:
         return np.empty((0, 0)), np.empty((0, 0))
     time, ratio, dome = time[known], ratio[known], dome[known]
-    starts = np.arange(time[0], time[-1], WINDOW_STEPS * STEP_SECONDS)
+    stride = WINDOW_STEPS * STEP_SECONDS
+    starts = np.unique(time // stride) * stride
     grid = starts + STEP_SECONDS * np.arange(RUN_IN_STEPS + WINDOW_STEPS)[:, None]
     after = np.searchsorted(time, grid).clip(1, len(time) - 1)
     span = time[after] - time[after - 1]

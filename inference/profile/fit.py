@@ -88,11 +88,16 @@ def fit_profile(site: Site, history: History) -> Profile:
     return Profile({name: fitted.get(name, lent) for name in site.battery.stoves})
 
 
-def _cut(site: Site, record: StoveHistory) -> _Firing:
+def settled_burns(site: Site, record: StoveHistory) -> list[StoveHistory]:
+    """The burns, without the ends in which valves stroke."""
     burns = record.runs(Phase.ON_GAS, site.gap_seconds)
     settling = max(SETTLING_SECONDS, site.limits.light_off_seconds)
     trimmed = (b.between(b.time[0] + settling, b.time[-1] - SHUTTING_SECONDS) for b in burns)
-    settled = [burn for burn in trimmed if len(burn) > 1]
+    return [burn for burn in trimmed if len(burn) > 1]
+
+
+def _cut(site: Site, record: StoveHistory) -> _Firing:
+    settled = settled_burns(site, record)
     seconds = sum(np.diff(b.time)[b["gas_valve"][1:] > VALVE_OPEN].sum() for b in settled)
     return _Firing(record, settled, float(seconds) / 3600)
 
