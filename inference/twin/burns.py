@@ -82,9 +82,8 @@ class Burns:
         self._quality = Drift(vary, drawn["wander"], drawn["wander_seconds"])
         self._strength = np.exp(self._quality.value)
         self._mixing = drawn["mixing"]
-        fuels = [typical_fuel(1.0, mixing) for mixing in self._mixing.ravel().tolist()]
-        self._best_supply = np.array([[best_air_supply(fuel)] for fuel in fuels])
         usual = typical_fuel(1.0, self._mixing)
+        self._best_supply = best_air_supply(usual)
         self._usual_flame = burn(usual, 1.0, self._best_supply * usual.air_demand).temp
         self._air_scale = self._best_supply * usual.air_demand / self._mean_best
         self._gain, self._soak_gain = drawn["gain"], np.maximum(1 - drawn["gain"], 0)

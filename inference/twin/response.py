@@ -11,6 +11,7 @@ import numpy as np
 from msgspec.structs import astuple
 
 from inference.profile.statistics import Floats
+from inference.twin.likelihood import maximise
 from inference.twin.model import Quality, Response, typical_fuel
 from inference.twin.table import BurnTable
 from stoveops.process.combustion import best_air_supply, burn
@@ -25,9 +26,6 @@ USUAL_DOUBT = Response(0.04, 0.4, 0.7, 0.5, 0.5, 0.5, 0.6, 0.6)
 # The size in °C and the memory in seconds of the dome's unexplained moves.
 USUAL_ERRORS, ERRORS_DOUBT = (0.5, 30.0), (1.5, 1.0)
 STOVE_DOUBT = 0.02  # how far one stove's best ratio may be from the battery's, in logarithms
-ROUNDS = 10
-NUDGE = 0.01  # of each doubt, for slopes
-WORTHWHILE_GAIN = 1.0  # of log likelihood in a round
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,31 +58,13 @@ def fit_response(table: BurnTable, trend: Floats) -> ResponseFit:
         starts = np.arange(0, len(likelihood), max(1, int(STRETCH_SECONDS / table.block_seconds)))
         return np.add.reduceat(likelihood, starts)
 
-    # Newton's method, with the curvature taken from the spread of the slopes (BHHH).
-    offsets, unit = np.zeros(len(prior)), np.eye(len(prior))
-    here = stretches(offsets)
-    for _ in range(ROUNDS):
-        slopes = np.stack([(stretches(offsets + NUDGE * axis) - here) / NUDGE for axis in unit], -1)
-        flat = slopes.reshape(-1, len(prior))
-        covariance = np.linalg.inv(np.cov(flat.T) * len(flat) + unit)
-        step = covariance @ (flat.sum(axis=0) - offsets)
-        step /= max(1.0, np.abs(step).max())
-        before, gained = here.sum() - offsets @ offsets / 2, 0.0
-        for share in (1.0, 0.4, 0.1):
-            trial = offsets + share * step
-            there = stretches(trial)
-            if (gained := there.sum() - trial @ trial / 2 - before) > 0:
-                offsets, here = trial, there
-                break
-        if gained < WORTHWHILE_GAIN:
-            break
-
+    offsets, errors, slopes = maximise(stretches, len(prior))
     figures = np.exp(prior + doubt * offsets)
     response = Response(*figures[:-2].tolist())
     final = tracker.run(figures, describe=True)
     return ResponseFit(
         response,
-        Response(*(doubt * np.sqrt(np.diag(covariance)))[:-2].tolist()),
+        Response(*(doubt * errors)[:-2].tolist()),
         _best_by_stove(table, response.best, slopes[..., 0] / doubt[0]),
         final.dome_loss,
         tracker.quality(final),
@@ -155,7 +135,7 @@ class _Tracker:
 
     def _delayed_rows(self, response: Response) -> Floats:
         """The ratio that the dome is just feeling, as a fractional index into RATIOS."""
-        # Block means of a lag's output trail its input by half a block more than `run` has them.
+        # Averaging over blocks delays the dome by about a quarter of one.
         whole, part = divmod(response.dead_time / self.seconds + 0.25, 1)
         padded = np.pad(self.ratio, ((int(whole) + 1, 0), (0, 0)))[: len(self.ratio) + 1]
         ratio = (1 - part) * padded[1:] + part * padded[:-1] - np.log(response.best)

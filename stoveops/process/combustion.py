@@ -51,7 +51,7 @@ class Fuel(Struct, frozen=True):
     b: Quantity
     burnt_a: Quantity  # what burning adds to it
     burnt_b: Quantity
-    mixing: float  # 0 is a perfect burner; more rounds the peak and leaves more CO
+    mixing: Quantity  # 0 is a perfect burner; more rounds the peak and leaves more CO
 
 
 class Flame(Struct):
@@ -63,7 +63,7 @@ class Flame(Struct):
     b: Quantity
 
 
-def prepare(gas: Gas, gas_temp: Quantity, air_temp: Quantity, mixing: float) -> Fuel:
+def prepare(gas: Gas, gas_temp: Quantity, air_temp: Quantity, mixing: Quantity) -> Fuel:
     co, h2, co2, h2o = gas.co, gas.h2, gas.co2, gas.h2o
     n2 = 1 - co - h2 - co2 - h2o
     oxygen = (co + h2) / 2
@@ -94,10 +94,14 @@ def burn(fuel: Fuel, gas_flow: Quantity, air_flow: Quantity) -> Flame:
     return Flame(temperature(heat, a, b), burnt, a, b)
 
 
-def best_air_supply(fuel: Fuel) -> float:
+def best_air_supply(fuel: Fuel) -> Quantity:
     """Air over stoichiometric air at the hottest flame. It hardly moves with the gas's strength."""
-    supplies = (0.95 + step / 1000 for step in range(200))
-    return max(supplies, key=lambda supply: burn(fuel, 1.0, supply * fuel.air_demand).temp)
+    supply, step, nudge = 1.0, 0.25, 1e-6
+    while step > nudge:  # bisection on the sign of the slope
+        leaner, richer = (burn(fuel, 1.0, (supply + n) * fuel.air_demand) for n in (nudge, -nudge))
+        supply = supply + step * (2 * (leaner.temp > richer.temp) - 1)
+        step /= 2
+    return supply
 
 
 def flue_oxygen(fuel: Fuel, gas_flow: Quantity, air_flow: Quantity, burnt: Quantity) -> Quantity:
