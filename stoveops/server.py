@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 import uvicorn
+from django.conf import settings
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
