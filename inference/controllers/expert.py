@@ -5,6 +5,7 @@ from math import exp, log
 from msgspec import Struct, field
 
 from inference.controllers.cap import DomeCap
+from inference.controllers.deadband import worth_correcting
 from inference.profile import Profile
 from stoveops.process.advice import HOLD, Advice, Burner, Phrase, Valves, say
 from stoveops.process.site import Site
@@ -78,9 +79,11 @@ class Expert:
         climb.set_point = min(max(climb.set_point, rich + INSIDE_BOUNDS), lean - INSIDE_BOUNDS)
         _remember(memory, stove, climb.set_point, burner.seconds)
         wanted = exp(climb.set_point + climb.cap.lean)
-        off = abs(log(burner.ratio / wanted)) > DEADBAND
-        target = Valves(burner.gas_valve_for(wanted, burner.ratio)) if off else HOLD
-        reason = self._reason(burner.ratio, wanted, off, climb.cap.lean > 0)
+        error = worth_correcting(log(burner.ratio / wanted), DEADBAND)
+        target = (
+            Valves(burner.gas_valve_for(burner.ratio / exp(error), burner.ratio)) if error else HOLD
+        )
+        reason = self._reason(burner.ratio, wanted, bool(error), climb.cap.lean > 0)
         return Advice(target, reason, detail={"set_point": round(wanted, 4)})
 
     def _start(self, memory: ExpertMemory, stove: str, burner: Burner, found: float) -> float:

@@ -5,6 +5,7 @@ from math import copysign, exp, log
 from msgspec import Struct, field
 
 from inference.controllers.cap import AIR_STEP, DomeCap, ExtraAir
+from inference.controllers.deadband import worth_correcting
 from inference.controllers.smoothing import Smoother
 from inference.profile import Profile, StoveProfile
 from inference.profile.traits import LEAST_PRESSURE
@@ -13,10 +14,9 @@ from stoveops.process.site import Site
 from stoveops.process.valves import follow
 
 # Shares of the ratio.
-DEADBAND = 0.006
+DEADBAND = 0.007
 CAPPED_DEADBAND = 0.012  # the cap's own feedback takes up the rest
 INSIDE_BOUNDS = 0.01
-SHORT = 0.0
 WASTE_GAS_ROOM = 30.0  # °C under its limit. Any nearer, and more air would bring on the cutback.
 
 WAITING = say("Waiting for the flame to settle.")
@@ -68,9 +68,8 @@ class Optimizer:
             firing.cap.update(reading.dome_temp - self.limits.dome_target, room, burner.seconds)
         lean = firing.cap.lean
         wanted = max(peak.aim, peak.ratio * exp(lean)) if lean else peak.aim
-        error, gas = log(ratio / wanted), None
-        if abs(error) > (CAPPED_DEADBAND if lean else DEADBAND):
-            error -= copysign(SHORT * DEADBAND, error)
+        gas = None
+        if error := worth_correcting(log(ratio / wanted), CAPPED_DEADBAND if lean else DEADBAND):
             slack = copysign(profile.gas_valve.backlash / 2, error)
             gas = firing.disc + error / burner.gas_gain + slack
         detail = {"best_ratio": round(peak.ratio, 4), "spread": round(peak.spread, 4)}

@@ -4,7 +4,7 @@ from math import inf
 
 from msgspec import Struct
 
-from stoveops.process.advice import Phrase, Valves, say
+from stoveops.process.advice import Burner, Phrase, Valves, say
 from stoveops.process.signals import Reading
 from stoveops.process.site import Limits
 
@@ -15,10 +15,10 @@ CUT_AT_LIMIT = 0.10
 CUT_PER_SECOND_AT_LIMIT = 0.002
 MOST_AHEAD = 4.0  # % of travel by which the cut may lead a valve that does not follow
 GAS_LEAD = 0.02  # gas is cut by this much before air follows, so the flame errs lean
-LEAN_ROOM = 0.03  # left inside the lean bound, so that gas can always take the next step
+LEAN_ROOM = 0.02  # left inside the lean bound, so that gas can always take the next step
 SHED_SECONDS = 120.0  # over a limit: two dome lags, by when a cut that works has shown
 SAME_POSITION = 1.5  # % of travel, backlash and noise included
-AIR_RESTORED = 0.3
+AIR_RESOLUTION = 0.3  # % of travel
 
 
 def nearness(limits: Limits, reading: Reading) -> tuple[float, float]:
@@ -55,7 +55,7 @@ class Cutback(Struct, array_like=True):
     # As they were when cutting began.
     gas: float = 0.0
     air: float | None = None  # kept until the air is given back
-    room_to_lean: float = 0.0
+    to_lean: float = 0.0
     air_left: float = 0.0  # where the guard last had the air
     over_seconds: float = 0.0
 
@@ -84,7 +84,7 @@ class Cutback(Struct, array_like=True):
             return
         if not self.cut:
             self.gas, self.air, self.for_dome = reading.gas_valve, reading.air_valve, False
-            self.room_to_lean = max(to_lean - LEAN_ROOM, 0.0)
+            self.to_lean = to_lean
         self.for_dome |= dome > 0
         most = max(self.gas - reading.gas_valve + MOST_AHEAD, 0.0) * gas_gain
         self.held = min(max(self.held + CUT_PER_SECOND_AT_LIMIT * near * seconds, 0.0), most)
@@ -93,16 +93,18 @@ class Cutback(Struct, array_like=True):
     def reason(self, limits: Limits, reading: Reading) -> Phrase:
         return too_hot(limits, reading) or _near_limit(limits, reading, self.for_dome)
 
-    def target(self, reading: Reading, gains: tuple[float, float], wish: float | None) -> Valves:
+    def target(self, burner: Burner, to_lean: float, wish: float | None) -> Valves:
         """Where the cut puts the valves. A controller's `wish` for still less gas is granted."""
-        gas_gain, air_gain = gains
-        gas = self.gas - self.cut / gas_gain
-        air = None
-        if self.air is not None and reading.gas_valve is not None:
-            # A lean flame cools the dome. Waste gas needs less of both flows.
-            lead = self.room_to_lean if self.for_dome else min(GAS_LEAD, self.room_to_lean)
-            gas_gone = (self.gas - max(gas, reading.gas_valve)) * gas_gain
-            air = self.air_left = self.air - max(gas_gone - lead, 0.0) / air_gain
+        reading, air = burner.reading, None
+        gas = self.gas - self.cut / burner.gas_gain
+        if not (self.air is None or reading.air_valve is None or reading.gas_valve is None):
+            # Air follows the gas that has really gone. A lean flame cools the dome, so it keeps
+            # the ratio at the lean bound. Waste gas needs less of both flows, at the old ratio.
+            room = LEAN_ROOM if self.for_dome else max(self.to_lean - GAS_LEAD, LEAN_ROOM)
+            cut_further = max(gas - reading.gas_valve, 0.0) * burner.gas_gain
+            change = (to_lean + cut_further - room) / burner.air_gain
+            self.air_left, wanted = reading.air_valve, min(reading.air_valve + change, self.air)
+            air = wanted if abs(wanted - reading.air_valve) > AIR_RESOLUTION else None
         return Valves(gas if wish is None else min(gas, wish), air)
 
     def air_to_restore(self, position: float | None) -> float | None:
@@ -110,7 +112,7 @@ class Cutback(Struct, array_like=True):
         if self.air is not None and position is not None:
             if (
                 abs(position - self.air_left) <= SAME_POSITION
-                and position < self.air - AIR_RESTORED
+                and position < self.air - AIR_RESOLUTION
             ):
                 self.air_left = max(self.air_left, position)
                 return self.air

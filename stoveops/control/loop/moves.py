@@ -44,7 +44,7 @@ def plan(guard: Guard, stove: StoveState, burner: Burner, orders: Orders, outcom
     if (cutback.cut and not was_cut) or (blind and not cutback.cut):
         stove.standing = Standing()
     if cutback.cut:
-        target = cutback.target(reading, (guard.gas_gain, guard.air_gain), target.gas)
+        target = cutback.target(burner, guard.to_lean, target.gas)
         outcome.cutback, outcome.reason = True, cutback.reason(limits, reading)
     elif advice and advice.able and burner.ratio is not None and guard.to_rich < 0:
         if target.gas is None or not target.gas <= guard.richest_gas():
