@@ -1,7 +1,8 @@
 """The socket. It only pushes: decisions are HTTP POSTs."""
 
 import asyncio
-from typing import Any
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
 
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
@@ -16,6 +17,12 @@ NO_LONGER_ALLOWED = 4401
 TRY_AGAIN_LATER = 1013
 
 
+class Source(Protocol):
+    """Fills a socket's mailbox."""
+
+    subscribed: asyncio.Event
+
+
 class RefusingConsumer(AsyncWebsocketConsumer):
     channel_layer_alias = "none"  # the hub subscribes once for all sockets
 
@@ -28,7 +35,7 @@ class BatteryConsumer(RefusingConsumer):
 
     async def connect(self) -> None:
         self.slug = self.scope["url_route"]["kwargs"]["slug"]
-        if await self._allowed():
+        if await self.allowed():
             self.serving = asyncio.create_task(self._serve())
         else:
             await super().connect()
@@ -40,12 +47,15 @@ class BatteryConsumer(RefusingConsumer):
             if self.serving:
                 self.serving.cancel()
 
-    async def _allowed(self) -> bool:
+    async def allowed(self) -> bool:
         return await database_sync_to_async(may_listen)(self.scope, self.slug)
+
+    def listen(self, mailbox: Mailbox) -> AbstractContextManager[Source]:
+        return listening(self.slug, mailbox)
 
     async def _serve(self) -> None:
         mailbox = Mailbox()
-        with listening(self.slug, mailbox) as feed:
+        with self.listen(mailbox) as feed:
             try:
                 # Accept only once subscribed, so that nothing after the handshake is missed.
                 await asyncio.wait_for(feed.subscribed.wait(), SUBSCRIBE_SECONDS)
@@ -58,7 +68,7 @@ class BatteryConsumer(RefusingConsumer):
         pushing = asyncio.create_task(self._push(mailbox))
         try:
             await asyncio.sleep(RECHECK_SECONDS)
-            while await self._allowed():
+            while await self.allowed():
                 await asyncio.sleep(RECHECK_SECONDS)
         finally:
             pushing.cancel()

@@ -3,11 +3,13 @@ from channels.sessions import CookieMiddleware
 from django.urls import path, re_path
 
 from dashboard.live.consumer import BatteryConsumer, RefusingConsumer
+from dashboard.room.consumer import ScreenConsumer
 
 websocket = CookieMiddleware(
     URLRouter(
         [
             path("ws/batteries/<slug:slug>/", BatteryConsumer.as_asgi()),
+            path("ws/batteries/<slug:slug>/screen/", ScreenConsumer.as_asgi()),
             re_path("", RefusingConsumer.as_asgi()),
         ]
     )

@@ -9,7 +9,13 @@ const CONFIG = {
   doubleClick: "reset",
   modeBarButtons: [["zoom2d", "pan2d", "resetScale2d", "toImage"]],
 };
-const AXIS = { gridcolor: "--rule/0.6", linecolor: "--rule", zeroline: false, automargin: true };
+const AXIS = {
+  gridcolor: "--rule/0.6",
+  linecolor: "--rule",
+  zeroline: false,
+  automargin: true,
+  ticklabelstandoff: 3,
+};
 const THEME = {
   paper_bgcolor: "--surface/0",
   plot_bgcolor: "--surface/0",
@@ -19,6 +25,7 @@ const THEME = {
   legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
   hoverlabel: { bgcolor: "--raised", bordercolor: "--edge", font: { color: "--ink" } },
   modebar: { bgcolor: "--surface", color: "--edge", activecolor: "--ink" },
+  separators: ".",
   xaxis: AXIS,
   yaxis: { ...AXIS, exponentformat: "none" },
 };
@@ -49,23 +56,36 @@ export function draw(element, data, layout = {}, zone = undefined) {
   return done;
 }
 
+/** The stretch that a chart with a time axis shows, in milliseconds since 1970. */
+export function timesShown(element) {
+  const offset = offsetsOf(...drawn.get(element)).late.ms;
+  // Plotly leaves off the end of a time that is all zeros.
+  const whole = (wall) => wall + "0000-01-01T00:00:00".slice(wall.length);
+  const wallMs = (wall) => Date.parse(`${whole(wall).replace(" ", "T").slice(0, 23)}Z`);
+  return element.layout.xaxis.range.map((wall) => wallMs(wall) - offset);
+}
+
 /** Plotly reads tags in labels, links among them. */
-export function plainText(text) {
+function plainText(text) {
   return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 }
 
 // Plotly knows no time zones. One offset serves the whole axis, so that a line neither folds back
 // nor breaks when the clocks change; an axis that spans such a change names its offset.
 function withTimeAxis({ data, layout }, zone) {
-  const ends = layout.xaxis?.range ?? data.flatMap(({ x }) => (x?.length ? [x[0], x.at(-1)] : []));
-  const known = ends.filter(Number.isFinite);
-  if (!known.length) known.push(Date.now());
-  const [early, late] = [Math.min(...known), Math.max(...known)].map((ms) => offsetAt(ms, zone));
+  const { early, late } = offsetsOf(data, layout, zone);
   const toWall = (ms) => (ms === null ? null : new Date(ms + late.ms).toISOString().slice(0, -1));
   const xaxis = { type: "date", hoverformat: "%Y-%m-%d %H:%M:%S", ...layout.xaxis };
   if (xaxis.range) xaxis.range = xaxis.range.map(toWall);
   if (early.ms !== late.ms) xaxis.title = { text: late.name };
   return [{ data, layout: { hovermode: "x unified", ...layout, xaxis } }, toWall];
+}
+
+function offsetsOf(data, layout, zone) {
+  const ends = layout.xaxis?.range ?? data.flatMap(({ x }) => (x?.length ? [x[0], x.at(-1)] : []));
+  const known = ends.filter(Number.isFinite);
+  if (!known.length) known.push(Date.now());
+  return { early: offsetAt(Math.min(...known), zone), late: offsetAt(Math.max(...known), zone) };
 }
 
 function offsetAt(ms, timeZone) {

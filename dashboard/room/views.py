@@ -1,0 +1,87 @@
+"""The overview and the stove page, and the trend that their charts start from."""
+
+import msgspec
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils.translation import get_language
+from django.views.decorators.cache import never_cache
+from django.views.decorators.gzip import gzip_page
+from django.views.decorators.http import require_safe
+
+from dashboard.room.forms import AutoForm, OverrideForm, RejectForm
+from dashboard.room.frame import now_of, render_frame
+from dashboard.room.screen import WINDOW_MINUTES, Screen
+from dashboard.room.trend import MAX_ROWS, load_trend, window_ms
+from stoveops.access.roles import Role, roles_of
+from stoveops.control.desk import Desk
+from stoveops.plant.models import Battery
+
+STOVE_PAGE_MINUTES = 60
+
+
+@require_safe
+def home(request: HttpRequest) -> HttpResponse:
+    if battery := Battery.objects.first():
+        return overview(request, battery.slug)
+    return render(request, "room/no_battery.html")
+
+
+@require_safe
+def overview(request: HttpRequest, slug: str) -> HttpResponse:
+    return _page(request, "room/overview.html", "", battery=slug)
+
+
+@require_safe
+def stove(request: HttpRequest, slug: str, name: str) -> HttpResponse:
+    query = f"minutes={STOVE_PAGE_MINUTES}&{request.GET.urlencode()}"
+    return _page(request, "room/stove.html", query, battery=slug, stove=name)
+
+
+@require_safe
+@never_cache
+@gzip_page
+def trend(request: HttpRequest, slug: str) -> HttpResponse:
+    screen, desk = _open(request.GET.urlencode(), battery=slug)
+    now_ms = now_of(desk)
+    since_ms = now_ms - window_ms(screen, desk.battery.site)
+    # An open screen asks again every few minutes, so its login never runs out under it.
+    request.session.modified = True
+    body = msgspec.json.encode(load_trend(screen, desk.battery, since_ms, now_ms))
+    return HttpResponse(body, content_type="application/json")
+
+
+@never_cache  # or Back would show old values as if they were live
+def _page(request: HttpRequest, template: str, query: str, **known: str) -> HttpResponse:
+    supervises = Role.SUPERVISOR in roles_of(request.user)
+    screen, desk = _open(query, language=get_language(), supervises=supervises, **known)
+    battery, frame = desk.battery, render_frame(screen, desk)
+    context = {
+        "screen": screen,
+        "battery": battery,
+        "batteries": Battery.objects.only("slug", "name"),
+        "windows": WINDOW_MINUTES,
+        "html": frame.html,
+        "override_form": OverrideForm(auto_id="override-%s"),
+        "reject_form": RejectForm(auto_id="reject-%s"),
+        "auto_form": AutoForm.for_site(battery.site),
+        "start": {
+            "socket": f"/ws/batteries/{battery.slug}/screen/?{screen.query}",
+            "trendUrl": f"{reverse('room:trend', args=[battery.slug])}?{screen.query}",
+            "zone": battery.site.battery.time_zone,
+            "limits": {
+                "rows": MAX_ROWS,
+                "staleMs": battery.site.stale_seconds * 1000,
+                "gapMs": battery.site.gap_seconds * 1000,
+            },
+            "frame": msgspec.json.decode(frame.as_json()) | {"html": None},
+        },
+    }
+    return render(request, template, context)
+
+
+def _open(query: str, **known: object) -> tuple[Screen, Desk]:
+    screen = Screen.parse(query, **known)
+    if not (screen and (battery := screen.find_battery())):
+        raise Http404
+    return screen, Desk.load(battery.pk)
