@@ -11,10 +11,10 @@ import msgspec
 from benchmarks.paper import stove
 from benchmarks.paper.results import BASELINES, Run, read_run, replace_file
 from inference.policy.card import WINDOW, Network
-from inference.training.logs import Logs
 from inference.training.paper import PaperTraining
 from inference.training.settings import Settings
 from stoveops.process.errors import InputError
+from stoveops.process.history import History
 from stoveops.simulator.baselines import never_move
 from stoveops.simulator.recording import reference_expert
 
@@ -25,7 +25,7 @@ TIMED_CALLS = 200
 def run_all(folder: Path, seeds: int, steps: int) -> None:
     """Every network finishes one seed before any starts the next."""
     folder.mkdir(parents=True, exist_ok=True)
-    logs = stove.record_logs()
+    log = stove.record_log()
     if not (folder / BASELINES).exists():
         baselines = {
             "Always hold": stove.closed_loop(never_move),
@@ -35,19 +35,19 @@ def run_all(folder: Path, seeds: int, steps: int) -> None:
     for seed in range(seeds):
         for network in Network:
             settings = Settings(network=network, seed=seed, steps=steps)
-            finish_run(folder / f"{network}.{seed}.json", logs, settings)
+            finish_run(folder / f"{network}.{seed}.json", log, settings)
 
 
-def finish_run(path: Path, logs: Logs, settings: Settings) -> None:
+def finish_run(path: Path, log: History, settings: Settings) -> None:
     run = read_run(path) if path.exists() else Run(settings)
     if run.settings != settings:
         raise InputError(f"{path} was trained with other settings. Name another folder.")
     if run.score:
         return
-    training = PaperTraining(stove.SITE, logs, settings)
+    training = PaperTraining(stove.SITE, log, settings)
     _train(path, run, training)
     policy = training.policy()
-    records = logs.test[0].records[-WINDOW:].tolist()
+    records = training.logs.test[0].records[-WINDOW:].tolist()
     timer = timeit.Timer(lambda: policy.judge(records), timer=time.process_time)
     run.inference_ms = 1000 * min(timer.repeat(number=TIMED_CALLS)) / TIMED_CALLS
     run.agreement = policy.card.agreement

@@ -5,8 +5,8 @@ import numpy as np
 from inference.policy.card import WINDOW
 from inference.policy.inputs import PAPER_SIGNALS
 from inference.policy.runtime import Policy
-from inference.training.logs import Logs, logged_episodes
 from stoveops.process.advice import Valves
+from stoveops.process.history import History
 from stoveops.process.signals import Phase, Sample
 from stoveops.process.trial import Decide, Score, Truth, run_trial
 from stoveops.simulator.battery import SimulatedBattery
@@ -21,10 +21,10 @@ LOG_SEED, LOG_HOURS = 1, 90
 TRIAL_SEED, TRIAL_HOURS = 101, 36
 
 
-def record_logs() -> Logs:
-    history = record_history(DESIGN, LOG_SEED, LOG_HOURS)
-    whole_burns = logged_episodes(SITE, {STOVE: history[STOVE]})[1:]  # the first may be cut short
-    return Logs.split(whole_burns[:CYCLES])
+def record_log() -> History:
+    log = record_history(DESIGN, LOG_SEED, LOG_HOURS)[STOVE]
+    burns = log.runs(Phase.ON_GAS, SITE.gap_seconds)[1:]  # the first may be cut short
+    return {STOVE: log.between(burns[0].time[0], burns[CYCLES].time[0])}
 
 
 class OneStove(SimulatedBattery):

@@ -1,30 +1,33 @@
 """The `rl` controller: a Q-network steps the gas valve, inside an envelope."""
 
 from typing import ClassVar
+from zlib import crc32
 
 from msgspec import Struct
 
-from inference.policy.card import WINDOW, Action
-from inference.policy.inputs import PAPER_SIGNALS, paper_record
+from inference.policy.card import WINDOW, Action, Variant
+from inference.policy.envelope import overrule, soft_ratio, unfamiliar
+from inference.policy.inputs import PAPER_SIGNALS, TwinRecord
 from inference.policy.runtime import Policy
-from stoveops.process.advice import HOLD, Advice, Burner, Phrase, Valves, say
-from stoveops.process.signals import SIGNALS
+from stoveops.process.advice import HOLD, Advice, Burner, Valves, say
 from stoveops.process.site import Site
 
-# A sample this early in the period still counts as the next record, since clocks jitter.
-EARLY_SHARE = 0.8
+EARLY_SHARE = 0.8  # of the period: a sample this early is the next record, since clocks jitter
 
 REASONS = {
     Action.DECREASE: say("The Q-network values less gas highest."),
     Action.HOLD: say("The Q-network values holding the valve highest."),
     Action.INCREASE: say("The Q-network values more gas highest."),
 }
+FILLING = say("Holding while the Q-network's window fills.")
+LIGHTING = say("Holding until the burn has settled.")
+NO_ESTIMATE = say("The Q-network needs the soft meters and the seeker's best ratio.")
 
 
-class Window(Struct):
+class Window(Struct, array_like=True):
     """One burn's latest records."""
 
-    records: list[list[float]] = []
+    records: list[tuple[float, ...]] = []
     time: float = 0.0  # of the last record
     gas_valve: float = 0.0  # at that time
 
@@ -39,52 +42,60 @@ class RLController:
     memory_type = RLMemory
 
     def __init__(self, site: Site, policy: Policy) -> None:
-        self.site = site
-        self.policy = policy
+        self.site, self.policy, self.card = site, policy, policy.card
+        self.version = str(crc32(policy.onnx))  # another model does not inherit these windows
         self._fits = policy.card.fits(site)
 
     def advise(self, memory: RLMemory, now: float, burners: dict[str, Burner]) -> dict[str, Advice]:
-        memory.windows = {
+        if not self._fits:
+            template = "The model was trained for another plant, stoves or sample rate ({plant})."
+            reason = say(template, plant=self.card.battery)
+            return {stove: Advice(HOLD, reason, able=False) for stove in burners}
+        unbroken = {
             stove: window
-            if (window := memory.windows.get(stove)) and now - window.time <= self.site.gap_seconds
-            else Window()
-            for stove in burners
+            for stove, window in memory.windows.items()
+            if now - window.time <= self.site.gap_seconds
         }
+        memory.windows = {stove: unbroken.get(stove) or Window() for stove in burners}
         return {
             stove: self._advise(memory.windows[stove], now, burner)
             for stove, burner in burners.items()
         }
 
     def _advise(self, window: Window, now: float, burner: Burner) -> Advice:
-        if objection := self._objection(burner):
+        if objection := unfamiliar(self.card, burner):
             return Advice(HOLD, objection, able=False)
-        card = self.policy.card
-        if now - window.time >= EARLY_SHARE * card.period_seconds:
-            window.records = [*window.records[1 - WINDOW :], paper_record(burner)]
-            window.time, window.gas_valve = now, burner.reading.gas_valve or 0.0
+        position, dome = burner.reading.gas_valve, burner.reading.dome_temp
+        assert position is not None and dome is not None, "every card has ranges for these"
+        over_target = dome - self.site.limits.dome_target
+        moved = position - window.gas_valve if window.records else 0.0
+        if (record := self._record(burner, moved, over_target)) is None:
+            lighting = not burner.seconds
+            return Advice(HOLD, LIGHTING if lighting else NO_ESTIMATE, able=lighting)
+        if now - window.time >= EARLY_SHARE * self.card.period_seconds:
+            window.records = [*window.records[1 - WINDOW :], record]
+            window.time, window.gas_valve = now, position
         verdict = self.policy.judge(window.records)
-        detail = {"q": verdict.q, "attention": verdict.attention}
-        if len(window.records) < WINDOW:
-            return Advice(HOLD, say("Holding while the Q-network's window fills."), detail=detail)
-        action = verdict.action
-        step = action.direction * card.valve_step
+        action, reason = verdict.action, REASONS[verdict.action]
+        if self.card.variant is Variant.PAPER and len(window.records) < WINDOW:
+            action, reason = Action.HOLD, FILLING  # it has seen padding only at light-off
+        if instead := overrule(action, burner, self.card.valve_step, over_target):
+            action, reason = instead
+        step = action.direction * self.card.valve_step
         target = Valves(gas=window.gas_valve + step) if step else HOLD
-        return Advice(target, REASONS[action], detail=detail)
+        return Advice(target, reason, detail={"q": verdict.q, "attention": verdict.attention})
 
-    def _objection(self, burner: Burner) -> Phrase | None:
-        """Why the network must not be asked, if there is a reason."""
-        card = self.policy.card
-        if not self._fits:
-            return say("The model was trained for another plant ({plant}).", plant=card.battery)
-        for name in PAPER_SIGNALS:
-            value, (low, high) = getattr(burner.reading, name), card.ranges[name]
-            if value is None:
-                return say("The Q-network needs a good {signal} reading.", signal=name)
-            if not low <= value <= high:
-                return say(
-                    "{signal} is {value:.1f} {unit}, outside what the Q-network was trained on.",
-                    signal=SIGNALS[name].label,
-                    value=value,
-                    unit=SIGNALS[name].unit,
-                )
-        return None
+    def _record(self, burner: Burner, moved: float, over_target: float) -> tuple[float, ...] | None:
+        if self.card.variant is Variant.PAPER:
+            return tuple(getattr(burner.reading, signal) for signal in PAPER_SIGNALS)
+        if burner.peak is None or (ratio := soft_ratio(burner)) is None:
+            return None
+        return TwinRecord.of(
+            ratio=ratio,
+            best=burner.peak.ratio,
+            aim=burner.peak.aim,
+            moved=moved,
+            valve_step=self.card.valve_step,
+            gas_gain=burner.gas_gain,
+            over_target=over_target,
+        )

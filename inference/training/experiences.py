@@ -25,6 +25,7 @@ class Episode(NamedTuple):
 class Scaling(NamedTuple):
     centre: NDArray[np.float32]
     spread: NDArray[np.float32]
+    limit: NDArray[np.float32] | None = None  # on the size of each scaled input
 
     @classmethod
     def standardising(cls, episodes: Sequence[Episode]) -> Self:
@@ -36,7 +37,8 @@ class Scaling(NamedTuple):
     def __call__(self, records: Any) -> Any:
         """Scale NumPy or JAX records. The zeros that pad a window stay zeros."""
         present = abs(records).sum(axis=-1, keepdims=True) > 0
-        return (records - self.centre) / self.spread * present.astype(np.float32)
+        scaled = (records - self.centre) / self.spread * present.astype(np.float32)
+        return scaled if self.limit is None else scaled.clip(-self.limit, self.limit)
 
 
 @dataclass(frozen=True)

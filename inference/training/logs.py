@@ -18,8 +18,6 @@ FEWEST_BURNS = 4
 SHORTEST_BURN = 0.5  # of the site's usual one; the paper also leaves incomplete cycles out
 LEAST_COMPLETE = 0.9  # share of a burn's rows that must hold all five signals
 SMALLEST_MOVE = 0.15  # % of travel: more than one count of a position logged to 0.1
-RANGE_MARGIN = 0.25  # of each signal's logged span, on either side
-SMALLEST_RANGE_MARGIN = 0.05  # of its largest value, for a signal that was nearly constant
 
 GAS_VALVE, DOME = PAPER_SIGNALS.index("gas_valve"), PAPER_SIGNALS.index("dome_temp")
 
@@ -74,11 +72,3 @@ def usual_step(site: Site, episodes: Sequence[Episode]) -> float:
     if not len(moves):
         raise InputError("The gas valves never move in this history, so there is nothing to copy.")
     return min(float(np.median(np.abs(moves))), site.limits.valve_step_max)
-
-
-def covered_ranges(episodes: Sequence[Episode]) -> dict[str, tuple[float, float]]:
-    records = np.concatenate([episode.records for episode in episodes])
-    low, high = records.min(axis=0), records.max(axis=0)
-    margin = np.maximum(RANGE_MARGIN * (high - low), SMALLEST_RANGE_MARGIN * high)
-    bounds = zip((low - margin).tolist(), (high + margin).tolist(), strict=True)
-    return dict(zip(PAPER_SIGNALS, bounds, strict=True))

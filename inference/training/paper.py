@@ -6,15 +6,17 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from inference.policy.card import PolicyCard, Variant, decision_period
+from inference.policy.card import Variant
 from inference.policy.inputs import PAPER_SIGNALS
 from inference.policy.runtime import Policy
+from inference.training.cards import card_for
 from inference.training.experiences import Experiences, Scaling
 from inference.training.export import export
 from inference.training.learner import Learner
-from inference.training.logs import Logs, covered_ranges, usual_step
+from inference.training.logs import Logs, logged_episodes, usual_step
 from inference.training.replay import PrioritisedReplay
 from inference.training.settings import Settings
+from stoveops.process.history import History
 from stoveops.process.site import Site
 
 
@@ -27,8 +29,9 @@ class CurvePoint(NamedTuple):
 class PaperTraining:
     """One run, which its caller advances a stretch at a time."""
 
-    def __init__(self, site: Site, logs: Logs, settings: Settings) -> None:
-        self.site, self.logs = site, logs
+    def __init__(self, site: Site, history: History, settings: Settings) -> None:
+        self.site, self.history = site, history
+        self.logs = logs = Logs.split(logged_episodes(site, history))
         self.valve_step = usual_step(site, logs.training)
         self.scaling = Scaling.standardising(logs.training)
         self.training = Experiences.cut(logs.training, self.scaling, settings)
@@ -58,16 +61,6 @@ class PaperTraining:
         learner.step, self.replay.priority = int(saved["step"]), saved["priority"]
 
     def policy(self) -> Policy:
-        card = PolicyCard(
-            battery=self.site.battery.slug,
-            stoves=self.site.battery.stoves,
-            period_seconds=decision_period(self.site),
-            variant=Variant.PAPER,
-            network=self.learner.settings.network,
-            valve_step=self.valve_step,
-            ranges=covered_ranges(self.logs.training),
-            seed=self.learner.settings.seed,
-            steps=self.learner.step,
-            agreement=self.learner.agreement(self.test),
-        )
-        return Policy(card, export(self.learner, self.scaling, self.logs.test[0]))
+        learner, agreement = self.learner, self.learner.agreement(self.test)
+        card = card_for(self.site, self.history, Variant.PAPER, learner, self.valve_step, agreement)
+        return Policy(card, export(learner, self.scaling, self.logs.test[0]))

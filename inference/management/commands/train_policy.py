@@ -26,7 +26,7 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--battery", required=True, metavar="SLUG")
-        parser.add_argument("--variant", choices=[*map(str, Variant)], default=Variant.PAPER)
+        parser.add_argument("--variant", choices=[*map(str, Variant)], default=Variant.TWIN)
         parser.add_argument("--network", choices=[*map(str, Network)], default=Network.ATTENTION)
         parser.add_argument("--steps", type=int, help="by default, the variant's whole schedule")
         parser.add_argument("--seed", type=int, default=0)
