@@ -5,6 +5,7 @@ from stoveops.process.advice import Burner, Phrase, say
 from stoveops.process.signals import SIGNALS
 
 RICHEST = 0.04  # below the seeker's best ratio: room for its largest probe, and for noise
+FARTHEST = 0.3  # from the best ratio: twice the guard's bounds, and past any slip in training
 HOT_DEGREES = 5.0  # over the dome target
 
 TOO_RICH = say("Running rich: the envelope overrules the Q-network and takes gas off.")
@@ -46,4 +47,10 @@ def unfamiliar(card: PolicyCard, burner: Burner) -> Phrase | None:
                 value=value,
                 unit=SIGNALS[name].unit,
             )
+    ratio = soft_ratio(burner)
+    if burner.peak and ratio and (off := abs(ratio / burner.peak.ratio - 1)) > FARTHEST:
+        template = (
+            "The ratio is {off:.0f}% from the best, outside what the Q-network was trained on."
+        )
+        return say(template, off=100 * off)
     return None
