@@ -40,6 +40,7 @@ class RLController:
     name: ClassVar[str] = "rl"
     needs_flow_meters: ClassVar[bool] = False
     memory_type = RLMemory
+    envelope = staticmethod(overrule)
 
     def __init__(self, site: Site, policy: Policy) -> None:
         self.site, self.policy, self.card = site, policy, policy.card
@@ -79,7 +80,7 @@ class RLController:
         action, reason = verdict.action, REASONS[verdict.action]
         if self.card.variant is Variant.PAPER and len(window.records) < WINDOW:
             action, reason = Action.HOLD, FILLING  # it has seen padding only at light-off
-        if instead := overrule(action, burner, self.card.valve_step, over_target):
+        if instead := self.envelope(action, burner, self.card.valve_step, over_target):
             action, reason = instead
         step = action.direction * self.card.valve_step
         target = Valves(gas=window.gas_valve + step) if step else HOLD

@@ -1,5 +1,4 @@
 from argparse import ArgumentParser
-from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -12,11 +11,11 @@ from inference.models import ModelVersion
 from inference.policy.card import Network, Variant
 from inference.policy.runtime import Policy
 from inference.profile import Profile, fit_profile
+from inference.training.extra import load_trainer
 from inference.versions import activate, in_service, save_version
 from stoveops.audit.log import COMMAND_LINE
 from stoveops.plant.models import Battery
 from stoveops.plant.readings import load_history
-from stoveops.process.errors import InputError
 
 Kind = ModelVersion.Kind
 
@@ -34,7 +33,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         battery = Battery.objects.named(options["battery"])
-        train_policy = _trainer()
+        train_policy = load_trainer()
         history = load_history(battery)
         # The policy's inputs and envelope rest on the soft meters, so it is never stored alone.
         stored = in_service(battery).get(Kind.PROFILE)
@@ -74,13 +73,3 @@ class Command(BaseCommand):
             if in_use:
                 activate(version, COMMAND_LINE)
             self.stdout.write(f"Stored {version}, {'now' if in_use else 'not yet'} in service.")
-
-
-def _trainer() -> Callable[..., Policy]:
-    try:
-        from inference.training.train import train_policy
-    except ModuleNotFoundError as error:
-        raise InputError(
-            f"Training needs {error.name}. Install the training extra: pip install '.[train]'."
-        ) from None
-    return train_policy

@@ -1,0 +1,144 @@
+"""The rl policy in closed loop with no flow meters, and what its network adds (an ablation).
+
+Each simulated plant is known only through its history. Training takes about a minute a plant.
+"""
+
+import argparse
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from inference.controllers.rl import RLController
+from inference.policy.card import Action, PolicyCard
+from inference.policy.inputs import TwinRecord
+from inference.policy.runtime import Policy, Verdict
+from inference.profile import Profile, fit_profile
+from inference.training.train import train_policy
+from stoveops.control.loop.orders import Orders
+from stoveops.control.loop.setup import Setup
+from stoveops.control.loop.trial import decider
+from stoveops.process.trial import Score, run_trial
+from stoveops.simulator.battery import SimulatedBattery
+from stoveops.simulator.design import Design
+from stoveops.simulator.designs import DESIGNS
+from stoveops.simulator.faults import Fault, FaultKind
+from stoveops.simulator.recording import record_history, reference_expert
+
+HISTORY_SEED, HISTORY_HOURS = 1, 96
+CAP_DEPTH = 25.0  # °C by which the lowered dome target lies under the expert's mean dome
+
+
+class AlwaysHold(Policy):
+    """Leaves everything to the envelope."""
+
+    def judge(self, records: Sequence[Sequence[float]]) -> Verdict:
+        return Verdict([0, 1, 0], None)
+
+
+class DeadbandRule(Policy):
+    """A plain rule on the network's own inputs: step toward the aim, or down when over target."""
+
+    RECORDS, BAND, DOME_BAND = 3, 0.75, 2.0  # averaged over; of a step; °C
+
+    def judge(self, records: Sequence[Sequence[float]]) -> Verdict:
+        recent = [TwinRecord(*record) for record in records[-self.RECORDS :]]
+        now, total, moved_since = recent[-1], 0.0, 0.0
+        for record in reversed(recent):  # each as it would read at today's valve and probe
+            total += record.lean_of_aim + record.probe - now.probe - moved_since
+            moved_since += record.last_move
+        lean, band, action = total / len(recent), self.BAND * now.step, Action.HOLD
+        if lean < -band or now.over_target > self.DOME_BAND:
+            action = Action.DECREASE
+        elif lean > band and now.over_target < -self.DOME_BAND:
+            action = Action.INCREASE
+        return Verdict([float(action is each) for each in Action], None)
+
+
+class NoEnvelope(RLController):
+    envelope = staticmethod(lambda *_: None)
+
+
+def commission(name: str, design: Design, folder: Path | None) -> tuple[Profile, Policy]:
+    stored = folder / f"{name}.msgpack" if folder else None
+    if stored and stored.exists():
+        parts = msgspec.msgpack.decode(stored.read_bytes(), type=tuple[Profile, PolicyCard, bytes])
+        return parts[0], Policy(*parts[1:])
+    history = record_history(design, HISTORY_SEED, HISTORY_HOURS)
+    profile = fit_profile(design.site, history)
+    started = time.process_time()
+    policy = train_policy(design.site, profile, history)
+    print(f"\nTrained for {name} in {time.process_time() - started:.0f} s of CPU.")
+    if stored:
+        stored.parent.mkdir(parents=True, exist_ok=True)
+        stored.write_bytes(msgspec.msgpack.encode((profile, policy.card, policy.onnx)))
+    return profile, policy
+
+
+def trial(design: Design, setup: Setup, main: str, seed: int, hours: float) -> Score:
+    battery = SimulatedBattery(design, seed)
+    if not setup.controllers[main].needs_flow_meters:
+        battery.inject(Fault(FaultKind.NO_FLOW_METERS))
+    return run_trial(battery, decider(setup, Orders(main=main, failover=False)), hours)
+
+
+def contenders(design: Design, profile: Profile, policy: Policy) -> dict[str, tuple[Setup, str]]:
+    site, parts = design.site, (policy.card, policy.onnx)
+    variants = {
+        "rl": RLController(site, policy),
+        "rl, no envelope": NoEnvelope(site, policy),
+        "rule in place of the network": RLController(site, DeadbandRule(*parts)),
+        "envelope alone": RLController(site, AlwaysHold(*parts)),
+    }
+    plain = Setup(site, profile)
+    return {"expert, metered": (plain, "expert"), "optimizer": (plain, "optimizer")} | {
+        label: (Setup(site, profile, [rl]), "rl") for label, rl in variants.items()
+    }
+
+
+def with_dome_target(design: Design, target: float) -> Design:
+    line = f"dome_target = {design.site.limits.dome_target:g}"
+    text = design.site_text.replace(line, f"dome_target = {target:.0f}")
+    return msgspec.structs.replace(design, site_text=text)
+
+
+def show(label: str, score: Score, figure: str) -> None:
+    print(
+        f"  {label:30}{figure}  unburnt {score.unburnt:5.2f}%  "
+        f"travel {score.valve_travel:4.0f}%/h  limits broken {sum(score.breaches.values())}",
+        flush=True,
+    )
+
+
+def compare(name: str, seed: int, hours: float, folder: Path | None) -> None:
+    design = DESIGNS[name].with_dome_out_of_reach()
+    profile, policy = commission(name, design, folder)
+    print(f"\n{name}, dome target out of reach: flame loss")
+    reference = run_trial(SimulatedBattery(design, seed), reference_expert(design), hours)
+    show("reference expert, metered", reference, f"{reference.flame_loss:5.1f} °C")
+    for label, (setup, main) in contenders(design, profile, policy).items():
+        score = trial(design, setup, main, seed, hours)
+        show(label, score, f"{score.flame_loss:5.1f} °C")
+    design = with_dome_target(DESIGNS[name], reference.dome_mean - CAP_DEPTH)
+    target = design.site.limits.dome_target
+    print(f"{name}, dome target lowered to {target:.0f} °C: mean and peak dome over it")
+    for label, (setup, main) in contenders(design, profile, policy).items():
+        score = trial(design, setup, main, seed, hours)
+        show(label, score, f"{score.dome_mean - target:+5.1f} {score.dome_peak - target:+5.1f} °C")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.policy", description=__doc__)
+    parser.add_argument("--plants", nargs="+", choices=DESIGNS, default=["demo"])
+    parser.add_argument("--seed", type=int, default=201)
+    parser.add_argument("--hours", type=float, default=4)
+    parser.add_argument("--models", type=Path, help="a folder that keeps the trained policies")
+    options = parser.parse_args()
+    print(f"Simulated: {options.hours:g} h a trial, seed {options.seed}.")
+    for name in options.plants:
+        compare(name, options.seed, options.hours, options.models)
+
+
+if __name__ == "__main__":
+    main()
