@@ -13,7 +13,7 @@ BLOCK_SECONDS = 9.0  # short against any dome's lag, and long enough to average 
 PAST_BLOCKS = 7  # covers the longest delay
 LEAST_DOME_NOISE = 0.15  # °C
 MODEL_NOISE = 0.1  # °C
-# In an upset the misses grow. The filter then allows for more change, and does not blame its traits.
+# In an upset the misses grow. The filter then allows for more change, and spares its traits.
 UNREST_WEIGHT = 0.15  # of each miss
 CALM = 1.5  # the unrest that chance alone often gives
 MOST_SURPRISE = 5.0**2

@@ -20,6 +20,7 @@ PROBERS = ("optimizer", "rl")
 PROBE_PER_SPREAD = 0.7
 PROBE_RANGE = (0.4, 2.0)  # % of the ratio. Small, since the gas pressure probes as well.
 PROBE_LAGS = 1.2  # each side of a probe lasts this many of the dome's lag and delay
+LEAST_PROBE_SAMPLES = 4
 LEAN_PER_SPREAD = 0.4  # in doubt err lean, which costs less heat and no unburnt gas
 
 
@@ -34,7 +35,8 @@ class Seeker:
         traits = profile.dome or typical_traits(profile)
         self.estimator = Estimator(site, profile, traits, REHEARSED_DOUBT if profile.dome else 1.0)
         self.block_seconds = BLOCK_SECONDS - site.battery.sample_seconds / 2
-        self.probe_seconds = PROBE_LAGS * (traits.lag + traits.delay)
+        least = LEAST_PROBE_SAMPLES * site.battery.sample_seconds
+        self.probe_seconds = max(PROBE_LAGS * (traits.lag + traits.delay), least)
 
     def update(self, memory: SeekerMemory, now: float, burners: dict[str, Burner]) -> None:
         """Learn from this sample, and set the `peak` of each settled burner with soft flows."""

@@ -56,7 +56,7 @@ def _load(battery: Battery) -> Equipment:
         controllers.append(cbr)
     versions = {"revision": battery.revision, **{kind: model.pk for kind, model in active.items()}}
     versions["cases"] = version_of(battery)
-    return Equipment(Setup(site, profile, controllers, _ranking(active) or ()), versions)
+    return Equipment(Setup(site, profile, controllers, _ranking(active)), versions)
 
 
 def _ranking(active: dict[str, ModelVersion]) -> list[str] | None:

@@ -8,7 +8,7 @@ from stoveops.process.advice import Burner, Phrase, Valves, say
 from stoveops.process.signals import Reading
 from stoveops.process.site import Limits
 
-DOME_BAND = 20.0  # °C below the limit at which cutting starts, if the target leaves room
+DOME_BAND = 30.0  # °C below the limit at which cutting starts, if the target leaves room
 WASTE_GAS_BAND = 10.0  # narrow, since a well-paced burn ends near this limit
 # A cut is a share of the gas flow, in logs. "At the limit" is one whole band past the start.
 CUT_AT_LIMIT = 0.10

@@ -32,6 +32,11 @@ class Drive(Struct, array_like=True):
         """A drive that starts from the measured position, `seconds` from now."""
         return Drive(spent=self._debt_after(limits, seconds))
 
+    def allow_for_step(self, limits: Limits, seconds: float) -> None:
+        """Another writer has sent a step within the last `seconds`."""
+        self.command, self.spent = None, _burst(limits)
+        self.spent = self._debt_after(limits, seconds)
+
     def _debt_after(self, limits: Limits, seconds: float) -> float:
         """One burst, and what is paid off in the rest of a minute, add up to the rate limit."""
         rest_of_minute = max(MINUTE - seconds, MINUTE / 2)

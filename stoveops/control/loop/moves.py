@@ -84,9 +84,13 @@ def write_in_auto(guard: Guard, stove: StoveState, outcome: Outcome, now: float)
 
 
 def write_approved(
-    guard: Guard, stove: StoveState, outcome: Outcome, approved: Valves, now: float
+    guard: Guard, stove: StoveState, outcome: Outcome, approved: Valves, now: float, seconds: float
 ) -> None:
     """Never past the approved value, and that value itself only once."""
+    if approved != stove.approved:  # its first step left at the approval, outside the tick
+        for drive, target in ((stove.gas, approved.gas), (stove.air, approved.air)):
+            if target is not None:
+                drive.allow_for_step(guard.limits, seconds)
     left = Valves(
         _left_to_do(stove.gas, guard.gas, approved.gas),
         _left_to_do(stove.air, guard.air, approved.air),

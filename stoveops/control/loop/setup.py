@@ -22,7 +22,7 @@ class Setup:
     """Build one for each battery and keep it until its site, profile or models change.
 
     The expert is always there, and the optimizer when there is a profile. `controllers` adds to
-    them, or replaces one by name. `ranking` orders the fallbacks, best first.
+    them, or replaces one by name. `ranking` lists those fit to be a fallback, best first.
     """
 
     def __init__(
@@ -30,7 +30,7 @@ class Setup:
         site: Site,
         profile: Profile | None = None,
         controllers: Iterable[Controller[Any]] = (),
-        ranking: Sequence[str] = (),
+        ranking: Sequence[str] | None = None,
     ) -> None:
         self.site = site
         self.profile = profile
@@ -42,7 +42,7 @@ class Setup:
         self.controllers = {each.name: each for each in (*built_in, *controllers)}
         self.fallbacks = tuple(
             name
-            for name in dict.fromkeys((*ranking, *DEFAULT_RANKING, *self.controllers))
+            for name in (DEFAULT_RANKING if ranking is None else ranking)
             if name in self.controllers and not self.controllers[name].needs_flow_meters
         )
         self.memory_types: dict[str, type[Any]] = {SENSORS: SensorMemory, SEEKER: SeekerMemory}

@@ -14,7 +14,7 @@ from stoveops.control.loop.proposal import Standing
 from stoveops.control.loop.setup import Setup
 from stoveops.process.advice import HOLD, Burner, Phrase, Valves
 
-VERSION = 1  # raise it when a stored field changes its place or its meaning
+VERSION = 2  # raise it when a stored field changes its place or its meaning
 
 
 class StoveState(Struct, array_like=True):
@@ -26,6 +26,7 @@ class StoveState(Struct, array_like=True):
     reported: tuple[str, ...] = ()  # the guard's inputs that this stove is known to have
     mode: str = ""
     written: Valves = HOLD  # at its last reading
+    approved: Valves = HOLD
     gauge: Gauge = field(default_factory=Gauge)
     charge: Charge = field(default_factory=Charge)
     cutback: Cutback = field(default_factory=Cutback)

@@ -1,6 +1,8 @@
 """The tick: check the sensors, run every controller, pick one and guard its move."""
 
 import logging
+from collections.abc import Callable
+from typing import Any
 
 from stoveops.control.loop import moves
 from stoveops.control.loop.guard import NOT_ON_GAS
@@ -19,7 +21,7 @@ UNORDERED = Orders(mode=Mode.SHADOW)  # a stove that nobody has given orders for
 
 OFF = say("Control is off.")
 NO_PHASE = say("The stove's phase is not known.")
-BROKEN = say("This controller has failed with an error. See the log.")
+BROKEN = Advice(HOLD, say("This controller has failed with an error. See the log."), able=False)
 NO_FALLBACK = say("The main controller cannot work, and no fallback is fit to take over: holding.")
 
 
@@ -52,8 +54,6 @@ def advance(
         steered_by = stove.charge.controller if fresh and own.mode is Mode.AUTO else None
         if burner := observe(setup, stove, checked, now, steered_by):
             burners[name] = burner
-    if setup.seeker:
-        setup.seeker.update(state.memory(setup, SEEKER), now, burners)
     advice = _consult(setup, state, now, burners)
     outcomes = {}
     for name, checked in checks.items():
@@ -68,7 +68,7 @@ def advance(
             _conclude(setup, stove, burners[name], own, outcome, now if fresh else None)
         outcome.failed_over = outcome.controller != own.main
         outcome.arrived |= bool(own.approved) and stove.lit is None
-        stove.written = outcome.write
+        stove.written, stove.approved = outcome.write, own.approved
     return outcomes
 
 
@@ -88,16 +88,23 @@ def _start_from_measured(stove: StoveState) -> None:
 def _consult(
     setup: Setup, state: State, now: float, burners: dict[str, Burner]
 ) -> dict[str, dict[str, Advice]]:
+    if setup.seeker:
+        _contained(setup, state, SEEKER, setup.seeker.update, now, burners)
     advice = {}
     for name, controller in setup.controllers.items():
-        try:
-            advice[name] = controller.advise(state.memory(setup, name), now, burners)
-        except Exception:
-            # One controller's fault must not take the guard's cutback down with it.
-            logger.exception("Controller %s failed on %s", name, setup.site.battery.slug)
-            del state.memories[name]
-            advice[name] = dict.fromkeys(burners, Advice(HOLD, BROKEN, able=False))
+        given = _contained(setup, state, name, controller.advise, now, burners)
+        advice[name] = given or dict.fromkeys(burners, BROKEN)
     return advice
+
+
+def _contained(setup: Setup, state: State, owner: str, work: Callable[..., Any], *args: Any) -> Any:
+    """One part's fault must not take the guard's cutback down with it. It starts afresh."""
+    try:
+        return work(state.memory(setup, owner), *args)
+    except Exception:
+        logger.exception("The %s failed on battery %s", owner, setup.site.battery.slug)
+        del state.memories[owner]
+        return None
 
 
 def _conclude(
@@ -125,7 +132,7 @@ def _conclude(
     if write_at is not None and orders.mode is Mode.AUTO:
         moves.write_in_auto(guard, stove, outcome, write_at)
     elif write_at is not None and orders.mode is Mode.ADVISORY and orders.approved:
-        moves.write_approved(guard, stove, outcome, orders.approved, write_at)
+        moves.write_approved(guard, stove, outcome, orders.approved, write_at, burner.seconds)
 
 
 def _reason(outcome: Outcome, orders: Orders) -> Phrase:
