@@ -44,7 +44,7 @@ class Row(NamedTuple):
     height: float = 1
 
 
-def temperatures(site: Site, stove: str) -> Json:
+def temperatures(site: Site, stove: str, small: bool = False) -> Json:
     limits = site.limits
     dome = [Level(limits.dome_max, _("limit")), Level(limits.dome_target, _("target"), "dot")]
     waste_gas = [Level(limits.waste_gas_max, _("limit"))]
@@ -52,7 +52,10 @@ def temperatures(site: Site, stove: str) -> Json:
         Row(_axis_title("dome_temp"), [_signal(stove, "dome_temp")], dome, 1.3),
         Row(_axis_title("waste_gas_temp"), [_signal(stove, "waste_gas_temp")], waste_gas),
     ]
-    return _stacked(rows, legend=False)
+    figure = _stacked(rows, legend=False)
+    if small:
+        _lay_titles_flat(figure["layout"])
+    return figure
 
 
 def comparison(stove: str) -> Json:
@@ -160,6 +163,16 @@ def _stacked(rows: list[Row], legend: bool) -> Json:
         data[:0] = [trace | {"yaxis": f"y{suffix}"} for trace in row.traces]
         bottom = top + ROW_GAP
     return {"data": data, "layout": layout, "timed": True}
+
+
+def _lay_titles_flat(layout: Json) -> None:
+    """Upright titles need more height than a small chart's rows have."""
+    for name, axis in layout.items():
+        if name.startswith("yaxis"):
+            corner = {"xref": "paper", "yref": "paper", "x": 0, "y": axis["domain"][1]}
+            look = {"yanchor": "top", "showarrow": False, "bgcolor": "--surface/0.85"}
+            layout["annotations"].append(axis.pop("title") | corner | look)
+    layout["margin"] |= {"l": 38, "r": 40}
 
 
 def _signal(stove: str, signal: str, pen: str = "--pen-1") -> Json:

@@ -73,7 +73,8 @@ def _overview(screen: Screen, desk: Desk, context: dict[str, Any]) -> tuple[str,
     blast = Blast(panels, curves)
     context |= {"panels": panels, "blast": blast, "timeline": Timeline(site, panels, now_of(desk))}
     charts = {
-        f"trend-{n}": figures.temperatures(site, name) for n, name in enumerate(desk.controls)
+        f"trend-{n}": figures.temperatures(site, name, small=True)
+        for n, name in enumerate(desk.controls)
     }
     charts["blast"] = figures.blast(site, curves, blast.gauge.value if blast.gauge else None)
     return render_to_string("room/live/overview.html", context), charts

@@ -17,6 +17,7 @@ Range = tuple[float, float]
 TEMPERATURE_SCALE = (-300, 30)  # °C about the limit: a whole cycle's swing, and room to go over
 PRESSURE_SCALES = (5, 10, 20, 50, 100)  # kPa
 RATIO_MARGIN = 0.25  # of the allowed span, on either side
+RATIO_RIPPLE = 0.02  # a ratio that is held at a bound strays this far past it
 RATIO_DECIMALS = 3
 
 
@@ -117,12 +118,13 @@ def _gas_pressure(gauge: Gauge, lowest: float, burning: bool) -> None:
 
 def _ratio(finding: Finding) -> Gauge:
     outcome = finding.outcome
-    label = _("Air/gas, estimated") if outcome.ratio_is_soft else _("Air/gas")
+    label = _("Air/gas, est.") if outcome.ratio_is_soft else _("Air/gas")
     gauge = Gauge("ratio", label, "", RATIO_DECIMALS, outcome.ratio)
     if outcome.ratio_bounds:
         rich, lean = outcome.ratio_bounds
         margin = RATIO_MARGIN * (lean - rich)
         gauge.set_scale((rich - margin, lean + margin), rich, lean)
-        if outcome.ratio is not None and not rich <= outcome.ratio <= lean:
+        low, high = rich * (1 - RATIO_RIPPLE), lean * (1 + RATIO_RIPPLE)
+        if outcome.ratio is not None and not low <= outcome.ratio <= high:
             gauge.raise_flag(Tone.WARNING, _("rich") if outcome.ratio < rich else _("lean"))
     return gauge

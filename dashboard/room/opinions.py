@@ -74,6 +74,6 @@ def _values(q: list[float]) -> list[Bar]:
 def _attention(weights: list[float]) -> list[Bar]:
     most = max(weights, default=0)
     return [
-        Bar(str(age), f"{weight:.0%}", percent_along(weight, 0, most or 1), weight == most)
+        Bar(str(age), f"{weight:.1%}", percent_along(weight, 0, most or 1), weight == most)
         for age, weight in enumerate(weights, 1 - len(weights))
     ]
