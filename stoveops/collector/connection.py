@@ -44,7 +44,7 @@ class Connection:
     async def run(self, woken: asyncio.Event) -> None:
         """Until the link fails. Polls keep to the monotonic clock, and are never made up for."""
         period = self.settings.poll_seconds(self.site)
-        await self._poll(woken)
+        await self.poll(woken)
         due = monotonic() + period * (1 - self.ledger.battery.pk * STAGGER % 1 / 2)
         while True:
             with suppress(TimeoutError):
@@ -52,13 +52,13 @@ class Connection:
                     await woken.wait()
             if woken.is_set():
                 woken.clear()
-                await self._dispatch(woken)
+                await self.dispatch(woken)
             if (late := monotonic() - due) >= 0:
                 self.status.missed_polls += int(late / period)
                 due += period * (1 + int(late / period))
-                await self._poll(woken)
+                await self.poll(woken)
 
-    async def _poll(self, woken: asyncio.Event) -> None:
+    async def poll(self, woken: asyncio.Event) -> None:
         if isinstance(self.link, SimulatedLink):
             await self.database.run(self._follow_faults, self.link)
         points, sample, _ = await self._take_in(await self.link.poll())
@@ -100,7 +100,7 @@ class Connection:
         await self.status.report(self._watch.problem or self._heartbeat.problem or "", blocked)
         return points, sample, blocked
 
-    async def _dispatch(self, woken: asyncio.Event) -> None:
+    async def dispatch(self, woken: asyncio.Event) -> None:
         """Read the plant afresh, and write the next waiting command if it still holds."""
         read_at = monotonic()
         points, sample, blocked = await self._take_in(await self.link.read())

@@ -11,7 +11,7 @@ logger = logging.getLogger(__name__)
 class StatusBoard:
     def __init__(self, ledger: Ledger, database: Database) -> None:
         self._ledger, self._database = ledger, database
-        self._shown: tuple[str, dict[str, str] | None] | None = None
+        self._shown: tuple[str, dict[str, str]] | None = None
         self._logged = ""
         self.missed_polls = 0
 
@@ -19,16 +19,15 @@ class StatusBoard:
         if self._shown != (problem, blocked):
             await self._database.run(self._ledger.report, problem, blocked)
             self._shown = (problem, blocked)
-            self.log(problem)
+            self._log(problem)
 
     async def disconnected(self, problem: str, why: str = "") -> None:
         """`why` is the reason given to commands and modes, where that is not a problem."""
-        self.log(problem)
-        if self._shown != (problem, None):
-            await self._database.run(self._ledger.disconnect, why or problem, problem)
-            self._shown = (problem, None)
+        self._log(problem)
+        self._shown = None
+        await self._database.run(self._ledger.disconnect, why or problem, problem)
 
-    def log(self, problem: str) -> None:
+    def _log(self, problem: str) -> None:
         slug = self._ledger.battery.slug
         if problem and not self._logged:
             logger.warning("%s: %s", slug, problem)

@@ -12,6 +12,7 @@ class Cable:
         self.requests, self.replies = asyncio.Event(), asyncio.Event()
         self.on_request = lambda data: None
         self.sent = []
+        self.connections = 0
         self._relays = set()
         self.mend()
 
@@ -41,6 +42,7 @@ class Cable:
 
     async def _relay(self, near_reader, near_writer):
         self._relays.add(asyncio.current_task())
+        self.connections += 1
         writers = [near_writer]
         with suppress(OSError, asyncio.CancelledError):
             if not self._is_cut:

@@ -60,6 +60,15 @@ def scan_of(site_text):
     return asyncio.run(read())
 
 
+class Clock:
+    """Stands in for `time.monotonic`."""
+
+    now = 1000.0
+
+    def __call__(self):
+        return self.now
+
+
 class Background:
     """An event loop on a thread, so that a test can stay synchronous and use the database."""
 

@@ -1,0 +1,73 @@
+"""Collectors, workers and Redis as real processes, which die."""
+
+from contextlib import ExitStack
+
+from stoveops.collector.heartbeat import LOOP_STOPPED
+from stoveops.collector.models import LinkState
+from stoveops.collector.session import STOPPED
+from stoveops.control import wakeup
+from stoveops.links.handshake import Result
+from tests.collector.rig import wait_for_ticks
+from tests.support.plc import Background, as_task
+from tests.support.programs import free_port, redis_server, wait_until
+
+
+def holder():
+    return LinkState.objects.get().holder
+
+
+def test_a_standby_waits_then_takes_over_from_a_collector_killed_in_mid_write(
+    idle_rig, site, tmp_path
+):
+    rig, log = idle_rig, tmp_path / "standby.log"
+    with site.start("collect", "--lease-seconds", 3) as first, log.open("w") as errors:
+        wait_for_ticks(rig.battery)
+        with site.start("collect", "--lease-seconds", 3, stderr=errors) as second:
+            wait_until(lambda: "Standing by" in log.read_text(), "the standby")
+            rig.start_idle_auto()
+            assert rig.outcome(rig.issue()).status == "confirmed"
+            assert (f"process {first.pid} " in holder(), rig.cable.connections) == (True, 1)
+
+            rig.at_the_next_command(first.kill)
+            assert rig.outcome(rig.issue(-0.5)).status == "unknown"
+            assert f"process {second.pid} " in holder()
+            rig.check_only_a_new_command_is_written()
+    assert [each.result for each in rig.plant.received] == [Result.ACCEPTED] * 3
+    assert (holder(), rig.link["problem"], second.returncode) == ("", STOPPED, 0)
+
+
+def test_without_a_worker_or_redis_the_heartbeat_stops_and_nothing_is_written(idle_rig, site):
+    rig, port = idle_rig, free_port()
+
+    def check_outage(service, start_again):
+        rig.start_idle_auto()
+        before = rig.plant.received
+        service.close()
+        rig.wait_for_problem(LOOP_STOPPED)
+        rig.battery.refresh_from_db()
+        stored_ms = rig.battery.latest_ms
+        assert rig.outcome(rig.issue()).note == LOOP_STOPPED
+        wait_until(lambda: not rig.plc.hears_heartbeat, "the PLC's watchdog")
+        rig.battery.refresh_from_db()
+        assert rig.battery.latest_ms > stored_ms
+        assert rig.plant.received == before
+        service.enter_context(start_again)
+        rig.check_only_a_new_command_is_written()
+
+    with ExitStack() as redis, ExitStack() as worker:
+        site.env["REDIS_URL"] = redis.enter_context(redis_server(port))
+        worker.enter_context(site.start("worker", "control"))
+        with site.start("collect"):
+            check_outage(worker, site.start("worker", "control"))
+            check_outage(redis, redis_server(port))
+
+
+def test_a_wake_up_crosses_redis_and_survives_its_restart(settings):
+    port, woken = free_port(), set()
+    settings.EMBEDDED, settings.REDIS_URL = False, f"redis://127.0.0.1:{port}/0"
+    with Background() as background, background.within(as_task(wakeup.listen(woken.add))):
+        for battery_id in (7, 8):
+            with redis_server(port):
+                wait_until(lambda key=battery_id: wakeup.wake(key) or key in woken, "the word")
+        wakeup.wake(9)
+    assert woken == {7, 8}
