@@ -7,20 +7,26 @@ import argparse
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import mean
 
 import msgspec
 
 from inference.controllers.rl import RLController
-from inference.policy.card import Action, PolicyCard
+from inference.policy.card import Action
 from inference.policy.inputs import TwinRecord
 from inference.policy.runtime import Policy, Verdict
 from inference.profile import Profile, fit_profile
+from inference.seeking import rehearse
+from inference.training.teacher import DEADBAND, LEAST_DEADBAND
 from inference.training.train import train_policy
 from stoveops.control.loop.orders import Orders
 from stoveops.control.loop.setup import Setup
 from stoveops.control.loop.trial import decider
-from stoveops.process.trial import Score, run_trial
-from stoveops.simulator.battery import SimulatedBattery
+from stoveops.process.advice import Valves
+from stoveops.process.signals import Sample
+from stoveops.process.site import Site
+from stoveops.process.trial import SETTLING_SECONDS, Score, run_trial
+from stoveops.simulator.battery import START, SimulatedBattery
 from stoveops.simulator.design import Design
 from stoveops.simulator.designs import DESIGNS
 from stoveops.simulator.faults import Fault, FaultKind
@@ -40,7 +46,7 @@ class AlwaysHold(Policy):
 class DeadbandRule(Policy):
     """A plain rule on the network's own inputs: step toward the aim, or down when over target."""
 
-    RECORDS, BAND, DOME_BAND = 3, 0.75, 2.0  # averaged over; of a step; °C
+    RECORDS, DOME_BAND = 3, 2.0  # how many it averages; °C
 
     def judge(self, records: Sequence[Sequence[float]]) -> Verdict:
         recent = [TwinRecord(*record) for record in records[-self.RECORDS :]]
@@ -48,7 +54,8 @@ class DeadbandRule(Policy):
         for record in reversed(recent):  # each as it would read at today's valve and probe
             total += record.lean_of_aim + record.probe - now.probe - moved_since
             moved_since += record.last_move
-        lean, band, action = total / len(recent), self.BAND * now.step, Action.HOLD
+        lean, action = total / len(recent), Action.HOLD
+        band = max(DEADBAND * now.step, LEAST_DEADBAND)  # the teacher's
         if lean < -band or now.over_target > self.DOME_BAND:
             action = Action.DECREASE
         elif lean > band and now.over_target < -self.DOME_BAND:
@@ -60,41 +67,52 @@ class NoEnvelope(RLController):
     envelope = staticmethod(lambda *_: None)
 
 
-def commission(name: str, design: Design, folder: Path | None) -> tuple[Profile, Policy]:
-    stored = folder / f"{name}.msgpack" if folder else None
+def commission(design: Design, folder: Path | None) -> tuple[Profile, Policy]:
+    site, history = design.site, record_history(design, HISTORY_SEED, HISTORY_HOURS)
+    profile = rehearse(site, fit_profile(site, history), history)
+    stored = folder / f"{site.battery.slug}.msgpack" if folder else None
     if stored and stored.exists():
-        parts = msgspec.msgpack.decode(stored.read_bytes(), type=tuple[Profile, PolicyCard, bytes])
-        return parts[0], Policy(*parts[1:])
-    history = record_history(design, HISTORY_SEED, HISTORY_HOURS)
-    profile = fit_profile(design.site, history)
+        return profile, msgspec.msgpack.decode(stored.read_bytes(), type=Policy)
     started = time.process_time()
-    policy = train_policy(design.site, profile, history)
-    print(f"\nTrained for {name} in {time.process_time() - started:.0f} s of CPU.")
+    policy = train_policy(site, profile, history)
+    print(f"\nTrained for {site.battery.slug} in {time.process_time() - started:.0f} s of CPU.")
     if stored:
         stored.parent.mkdir(parents=True, exist_ok=True)
-        stored.write_bytes(msgspec.msgpack.encode((profile, policy.card, policy.onnx)))
+        stored.write_bytes(msgspec.msgpack.encode(policy))
     return profile, policy
 
 
-def trial(design: Design, setup: Setup, main: str, seed: int, hours: float) -> Score:
-    battery = SimulatedBattery(design, seed)
-    if not setup.controllers[main].needs_flow_meters:
-        battery.inject(Fault(FaultKind.NO_FLOW_METERS))
-    return run_trial(battery, decider(setup, Orders(main=main, failover=False)), hours)
-
-
-def contenders(design: Design, profile: Profile, policy: Policy) -> dict[str, tuple[Setup, str]]:
-    site, parts = design.site, (policy.card, policy.onnx)
+def contenders(site: Site, profile: Profile, policy: Policy) -> dict[str, tuple[Setup, str]]:
+    parts = policy.card, policy.onnx
     variants = {
         "rl": RLController(site, policy),
-        "rl, no envelope": NoEnvelope(site, policy),
-        "rule in place of the network": RLController(site, DeadbandRule(*parts)),
-        "envelope alone": RLController(site, AlwaysHold(*parts)),
+        "rl without its envelope": NoEnvelope(site, policy),
+        "a rule in the network's place": RLController(site, DeadbandRule(*parts)),
+        "the envelope alone": RLController(site, AlwaysHold(*parts)),
     }
     plain = Setup(site, profile)
     return {"expert, metered": (plain, "expert"), "optimizer": (plain, "optimizer")} | {
         label: (Setup(site, profile, [rl]), "rl") for label, rl in variants.items()
     }
+
+
+def trial(design: Design, setup: Setup, main: str, seed: int, hours: float) -> tuple[Score, float]:
+    """The score, and the dome's mean distance from its target in settled burns."""
+    battery, misses = SimulatedBattery(design, seed), []
+    if not setup.controllers[main].needs_flow_meters:
+        battery.inject(Fault(FaultKind.NO_FLOW_METERS))
+    decide = decider(setup, Orders(main=main, failover=False))
+
+    def watch(sample: Sample) -> dict[str, Valves]:
+        since_start = (sample.time - START).total_seconds()
+        misses.extend(
+            abs(firing.dome_temp - design.site.limits.dome_target)
+            for firing in battery.truth().firing.values()
+            if SETTLING_SECONDS < firing.burn_seconds < since_start
+        )
+        return decide(sample)
+
+    return run_trial(battery, watch, hours), mean(misses)
 
 
 def with_dome_target(design: Design, target: float) -> Design:
@@ -103,9 +121,9 @@ def with_dome_target(design: Design, target: float) -> Design:
     return msgspec.structs.replace(design, site_text=text)
 
 
-def show(label: str, score: Score, figure: str) -> None:
+def show(label: str, degrees: float, score: Score) -> None:
     print(
-        f"  {label:30}{figure}  unburnt {score.unburnt:5.2f}%  "
+        f"  {label:30}{degrees:5.1f} °C  unburnt {score.unburnt:4.2f}%  "
         f"travel {score.valve_travel:4.0f}%/h  limits broken {sum(score.breaches.values())}",
         flush=True,
     )
@@ -113,19 +131,18 @@ def show(label: str, score: Score, figure: str) -> None:
 
 def compare(name: str, seed: int, hours: float, folder: Path | None) -> None:
     design = DESIGNS[name].with_dome_out_of_reach()
-    profile, policy = commission(name, design, folder)
+    profile, policy = commission(design, folder)
     print(f"\n{name}, dome target out of reach: flame loss")
     reference = run_trial(SimulatedBattery(design, seed), reference_expert(design), hours)
-    show("reference expert, metered", reference, f"{reference.flame_loss:5.1f} °C")
-    for label, (setup, main) in contenders(design, profile, policy).items():
-        score = trial(design, setup, main, seed, hours)
-        show(label, score, f"{score.flame_loss:5.1f} °C")
+    show("reference expert, metered", reference.flame_loss, reference)
+    for label, (setup, main) in contenders(design.site, profile, policy).items():
+        score, _ = trial(design, setup, main, seed, hours)
+        show(label, score.flame_loss, score)
     design = with_dome_target(DESIGNS[name], reference.dome_mean - CAP_DEPTH)
-    target = design.site.limits.dome_target
-    print(f"{name}, dome target lowered to {target:.0f} °C: mean and peak dome over it")
-    for label, (setup, main) in contenders(design, profile, policy).items():
-        score = trial(design, setup, main, seed, hours)
-        show(label, score, f"{score.dome_mean - target:+5.1f} {score.dome_peak - target:+5.1f} °C")
+    print(f"{name}, dome target lowered to {design.site.limits.dome_target:g} °C: distance from it")
+    for label, (setup, main) in contenders(design.site, profile, policy).items():
+        score, miss = trial(design, setup, main, seed, hours)
+        show(label, miss, score)
 
 
 def main() -> None:

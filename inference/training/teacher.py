@@ -9,16 +9,21 @@ from inference.seeking.flame import LEAN_SLOPE
 from inference.twin import Burns
 
 LEANEST = 15.0  # % over the aim; the guard's lean bound is about here
+FORESIGHT_SECONDS = 90.0
 CAP_FIRMNESS = 0.5  # the share of the dome's foreseen error that it sets out to correct
 DEADBAND = 0.75  # of a step: over a half, so that a step never calls for its own reversal
+LEAST_DEADBAND = 0.65  # % of gas flow: the flame's peak is too round to pay for a finer one
 
 
 class Teacher:
     def __init__(self, burns: Burns) -> None:
         self.burns, response = burns, burns.twin.response
-        self._gain = response.gain
-        self._follow = 1 - np.exp(-burns.seconds / (response.lag + response.dead_time))
-        self._felt_loss = np.zeros(burns.lit.shape)
+        # The dome feels the flame in two parts, a fast and a slow.
+        shares = np.array([response.gain, max(1 - response.gain, 0)])
+        lags = np.array([response.lag, response.soak_seconds]) + response.dead_time
+        self._seen_soon = shares * (1 - np.exp(-FORESIGHT_SECONDS / lags))
+        self._follow = 1 - np.exp(-burns.seconds / lags)
+        self._felt_loss = np.zeros((*burns.lit.shape, len(lags)))
 
     def excess_gas(self, aim: Floats, dome_target: Floats) -> Floats:
         """% more gas than is right: the aim, or leaner where that would overheat the dome.
@@ -26,12 +31,12 @@ class Teacher:
         Call it once for each step of the twin.
         """
         burns = self.burns
-        loss = burns.flame_loss * past_light_off(burns)
+        loss = (burns.flame_loss * past_light_off(burns))[..., None]
         self._felt_loss += self._follow * (loss - self._felt_loss)
-        foreseen = burns.dome - self._gain * (loss - self._felt_loss) - dome_target
-        for_dome = CAP_FIRMNESS * foreseen / (self._gain * LEAN_SLOPE)
+        foreseen = burns.dome - (loss - self._felt_loss) @ self._seen_soon - dome_target
+        for_dome = CAP_FIRMNESS * foreseen / (self._seen_soon.sum() * LEAN_SLOPE)
         for_aim = 100 * (1 - true_ratio(burns) / aim)
-        return for_dome.clip(for_aim, for_aim + LEANEST)
+        return for_dome.clip(for_aim, np.maximum(for_aim + LEANEST, 0))
 
 
 def true_ratio(burns: Burns) -> Floats:
@@ -40,7 +45,7 @@ def true_ratio(burns: Burns) -> Floats:
 
 def right_action(excess_gas: Floats, step: Floats) -> NDArray[np.intp]:
     """Both are in % of gas flow."""
-    band = DEADBAND * step
+    band = np.maximum(DEADBAND * step, LEAST_DEADBAND)
     return Action.HOLD - (excess_gas > band) + (excess_gas < -band)
 
 

@@ -11,6 +11,7 @@ from inference.models import ModelVersion
 from inference.policy.card import Network, Variant
 from inference.policy.runtime import Policy
 from inference.profile import Profile, fit_profile
+from inference.seeking import rehearse
 from inference.training.extra import load_trainer
 from inference.versions import activate, in_service, save_version
 from stoveops.audit.log import COMMAND_LINE
@@ -37,9 +38,10 @@ class Command(BaseCommand):
         history = load_history(battery)
         # The policy's inputs and envelope rest on the soft meters, so it is never stored alone.
         stored = in_service(battery).get(Kind.PROFILE)
-        profile = (
-            msgspec.convert(stored.card, Profile) if stored else fit_profile(battery.site, history)
-        )
+        if stored:
+            profile = msgspec.convert(stored.card, Profile)
+        else:
+            profile = rehearse(battery.site, fit_profile(battery.site, history), history)
         with Progress(console=Console(stderr=True), redirect_stdout=False) as bar:
             task = bar.add_task("Training", total=1)
             policy = train_policy(
@@ -65,8 +67,9 @@ class Command(BaseCommand):
         ]
         if profile:
             versions.append(save_version(battery, Kind.PROFILE, profile, COMMAND_LINE))
+        whose = "the log" if card.variant is Variant.PAPER else "the twin's teacher"
         self.stdout.write(
-            f"{label}: agreement on held-out burns {card.agreement.accuracy:.1%} "
+            f"{label}: agrees with {whose} on {card.agreement.accuracy:.1%} of unseen samples "
             f"(always hold: {card.agreement.always_hold:.1%})."
         )
         for version in versions:
