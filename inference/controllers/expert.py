@@ -12,11 +12,13 @@ from stoveops.process.site import Site
 
 # Ratios are kept as logs, so these are shares of the ratio.
 DEADBAND = 0.008
-CLIMB_STEP = 0.013
+CLIMB_STEP, GAINING_STEP = 0.013, 0.02
 FOLLOWED = 0.015  # a trial counts only if the ratio was, on average, this near its set point
 INSIDE_BOUNDS = 0.01
-CLIMB_SECONDS = 120.0  # three or four lags of a dome thermocouple
-TREND_WEIGHT = 0.3  # of each trial, in the rise that the dome would have shown anyway
+CLIMB_SECONDS = 80.0  # about two lags of a dome thermocouple
+# A trial's weight in the trend, the rise that the dome would have shown anyway. The mean of the
+# trials before and after a turn shows the trend alone; a run of gains hardly shows it.
+TURNED_WEIGHT, TREND_WEIGHT = 0.5, 0.15
 SETTLING_SECONDS = 300.0  # after light-off the dome rises too fast to show the ratio's effect
 HOME_SECONDS = 4 * 3600.0  # a burn starts from the mean set point of about this much firing
 UNHEEDED_SECONDS = 600.0  # over which advice that nobody takes gives way to the ratio in use
@@ -30,6 +32,7 @@ class Climb(Struct, array_like=True):
 
     set_point: float
     direction: float = 1.0  # the first step is toward lean, the harmless side
+    gaining: bool = False  # the last trial beat the trend
     seconds: float = 0.0  # into this trial
     error: float = 0.0  # ratio less set point, summed over those seconds
     dome: float | None = None  # at its start
@@ -108,11 +111,12 @@ class Expert:
             return
         rise = dome - climb.dome
         trend = rise if climb.trend is None else climb.trend
+        climb.trend = trend + (TREND_WEIGHT if climb.gaining else TURNED_WEIGHT) * (rise - trend)
         if abs(climb.error) / climb.seconds < FOLLOWED:
-            if rise < trend:
+            climb.gaining = rise >= trend
+            if not climb.gaining:
                 climb.direction = -climb.direction
-            climb.set_point += climb.direction * CLIMB_STEP
-        climb.trend = trend + TREND_WEIGHT * (rise - trend)
+            climb.set_point += climb.direction * (GAINING_STEP if climb.gaining else CLIMB_STEP)
         climb.dome, climb.seconds, climb.error = dome, 0.0, 0.0
 
     def _reason(self, ratio: float, wanted: float, off: bool, capped: bool) -> Phrase:

@@ -23,7 +23,7 @@ RATIO_MARGIN = 0.15  # either side of the usual ratio, unless the site file give
 METER_SECONDS = 12.0  # a few samples: halves the meters' noise and hides little
 # With no profile, the usual ratio is the mean of the first minute. It then follows the plant
 # over hours, and in the end over a day: too slowly for a bad controller to drag its bounds along.
-FIRST_SECONDS, FIRST_WEIGHT_SECONDS, USUAL_SECONDS = 60.0, 4 * 3600.0, 86_400.0
+FIRST_SECONDS, FIRST_WEIGHT_SECONDS, USUAL_SECONDS = 60.0, 2 * 3600.0, 86_400.0
 LEAST_WORKING_OPENING = 5.0  # %
 
 
