@@ -58,7 +58,7 @@ def number(points: Points, name: str) -> float | None:
 
 
 def _scale(name: str, raw: Raw, link: LinkSettings) -> Point:
-    shown = raw.value
+    shown = int(raw.value) if isinstance(raw.value, bool) else raw.value
     if isinstance(shown, str) or (shown is not None and not math.isfinite(shown)):
         shown = str(shown)[:SHOWN_CHARACTERS]
     if raw.problem or raw.value is None:
