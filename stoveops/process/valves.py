@@ -13,12 +13,6 @@ def installed_curve(opening: Quantity, exponent: Quantity, authority: Quantity) 
     return area / (authority + (1 - authority) * area * area) ** 0.5
 
 
-def opening_for(share: float, exponent: float, authority: float) -> float:
-    """The inverse of `installed_curve`."""
-    area = share * (authority / (1 - (1 - authority) * share * share)) ** 0.5
-    return 100 * area ** (1 / exponent)
-
-
 def follow(follower: Quantity, leader: Quantity, slack: Quantity) -> Quantity:
     """Where a part ends up when dragged by another, with `slack` of play either side."""
     return leader + clamp(follower - leader, slack)

@@ -26,19 +26,24 @@ STOPPED_PRESSURE = 0.3  # share of the gas pressure that the holder keeps up in 
 
 
 class SimulatedBattery:
-    """It starts warm, with its stoves wherever the timetable has them at `start`."""
+    """It starts warm, with its stoves wherever the timetable has them at `start`.
 
-    def __init__(self, design: Design, seed: int = 0, start: datetime = START) -> None:
+    `ahead` puts the timetable that many seconds forward.
+    """
+
+    def __init__(
+        self, design: Design, seed: int = 0, start: datetime = START, ahead: float = 0.0
+    ) -> None:
         self.design, self.site = design, design.site
         self.time = start.astimezone(UTC)  # of the latest sample
         self._seconds = self.site.battery.sample_seconds
-        self._period, self._zone = timedelta(seconds=self._seconds), self.site.zone
+        self.period, self._zone = timedelta(seconds=self._seconds), self.site.zone
         self._now = start.timestamp()
         works, operators, noise, self._luck = np.random.default_rng(seed).spawn(4)
         self._noise = normals(noise)
         self.supply = Supply(design, self._seconds, normals(works))
         self._sequence = Sequence(
-            self.site.battery, self._now, design.blow_spread, normals(operators)
+            self.site.battery, self._now + ahead, design.blow_spread, normals(operators)
         )
         self.stoves = {name: self._build(name) for name in self.site.battery.stoves}
         self._faults: list[ActiveFault] = []
@@ -67,7 +72,7 @@ class SimulatedBattery:
 
     def step_raw(self) -> Sample:
         """As `step`, but as the PLC's registers hold it: an open thermocouple reads 0.0."""
-        self.time += self._period
+        self.time += self.period
         self._now += self._seconds
         pressure, strength, stopped = self._upsets() if self._faults else (1.0, 1.0, False)
         self.supply.step(self._now, strength)

@@ -31,7 +31,7 @@ class Bricks:
         )
         self.layers = [AMBIENT] * layers  # °C, top first
         self.dome_gas_temp = self.lining = self.outlet_temp = self.waste_gas_temp = AMBIENT
-        self.shell_heat = self.flue_heat = self.blast_heat = 0.0  # kJ that left each way
+        self.shell_heat = self.flue_heat = 0.0  # kJ lost each way
         self._cooling = design.shell_loss / self.checkerwork.capacity  # per second
         self._cold_blast = design.cold_blast_temp
         self._kept = 1 - design.chamber_cooling
@@ -95,7 +95,6 @@ class Bricks:
             self.layers.reverse()
             out = self.outlet_temp = self.checkerwork.exchange(self.layers, inlet, a, b, seconds)
             self.layers.reverse()
-            self.blast_heat += (self._a + self._b * out) * out - self._heat
             return out
         out = self.waste_gas_temp = self.checkerwork.exchange(self.layers, inlet, a, b, seconds)
         self.flue_heat += (self._a + self._b * out) * out

@@ -1,5 +1,6 @@
 """How a simulated plant is built. The defaults describe a 1,750 m³ furnace's battery."""
 
+import json
 import re
 from typing import Self
 
@@ -85,10 +86,10 @@ class Design(Struct, frozen=True, kw_only=True):
     shell_loss: float = 0.35  # kW per °C of brick above the surroundings
 
     gas: Gas = Gas(co=0.233, h2=0.024, co2=0.199, h2o=0.03)
-    heating_value: Wander = Wander(0.035, 45)
+    heating_value: Wander = Wander(0.03, 60)
     burner_mixing: float = 0.02
     gas_flow: float = 58_500.0  # Nm³/h per stove
-    gas_header: Header = Header(8.0, 2.0, Wander(0.1, 10))
+    gas_header: Header = Header(8.0, 2.0, Wander(0.09, 10))
     air_header: Header = Header(9.0, 0.6, Wander(0.025, 10))
     trip_pressure: float = 3.0  # kPa
     gas_valve: ValveDesign = ValveDesign(58.0)
@@ -126,7 +127,14 @@ class Design(Struct, frozen=True, kw_only=True):
 
     def with_dome_out_of_reach(self) -> Self:
         """The same plant with no cap on the dome, which is how flame loss is measured."""
+        return self.with_site(**UNREACHABLE_DOME)
+
+    def with_site(self, **values: float | str) -> Self:
+        """The same plant with other values for keys of its site file."""
         text = self.site_text
-        for key, value in UNREACHABLE_DOME.items():
-            text = re.sub(rf"(?m)^{key} = .*$", f"{key} = {value}", text)
+        for key, value in values.items():
+            line = re.search(rf"(?m)^{key} = .*$", text)
+            if line is None:
+                raise KeyError(f"The site file of this design has no {key}.")
+            text = text.replace(line[0], f"{key} = {json.dumps(value)}")
         return replace(self, site_text=text)

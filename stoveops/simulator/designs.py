@@ -33,7 +33,8 @@ air_valve = [30, 90]
 """,
     stoves=(
         StoveDesign(gas_meter=1.03, air_meter=0.98),
-        StoveDesign(0.96, 0.94, gas_valve=1.05, gas_meter=0.98, air_meter=1.01),
+        # Part clogged, so it sometimes loses the set point at the end of its blow.
+        StoveDesign(0.85, 0.8, gas_valve=1.03, air_valve=0.98, gas_meter=0.98, air_meter=1.01),
         StoveDesign(1.03, 1.02, gas_valve=0.94, gas_meter=1.01, air_meter=0.96),
     ),
     instruments=Instruments(absent=("flue_o2",)),
@@ -120,10 +121,10 @@ air_valve = [30, 95]
     surface=98_000,
     shell_loss=0.6,
     gas=Gas(co=0.232, h2=0.055, co2=0.2, h2o=0.025),
-    heating_value=Wander(0.035, 50),
+    heating_value=Wander(0.032, 55),
     burner_mixing=0.015,
     gas_flow=70_800,
-    gas_header=Header(12.0, 2.8, Wander(0.09, 15), temp=200),
+    gas_header=Header(12.0, 2.8, Wander(0.08, 15), temp=200),
     air_header=Header(13.0, 1.0, Wander(0.025, 12), temp=220),
     trip_pressure=4.0,
     gas_valve=ValveDesign(66, exponent=2.1, authority=0.35, backlash=0.3, stroke_seconds=75),

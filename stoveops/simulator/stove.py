@@ -25,7 +25,6 @@ class Stove:
         self.burn_seconds = 0.0
         self.gas_flow = self.air_flow = self.blast_flow = 0.0
         self.flame: Flame | None = None
-        self.heat_in = 0.0  # kJ of fuel burnt and of preheat, since the start
         self._quirks, self._instruments = design.quirks, design.instruments
         self._fouling = Wanderer(design.quirks.fouling, seconds, normal)
 
@@ -55,8 +54,6 @@ class Stove:
         self.flame = flame = burn(fuel, gas, air) if gas and air else None
         if flame:
             self.bricks.fire(flame, seconds)
-            heat = gas * (fuel.gas_heat + flame.burnt * fuel.heating_value) + air * fuel.air_heat
-            self.heat_in += heat * seconds / SECONDS_PER_HOUR
         elif self.phase is not Phase.ON_BLAST:
             self.bricks.rest(seconds)
 

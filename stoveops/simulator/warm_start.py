@@ -19,9 +19,10 @@ USUAL_EXCESS_AIR = 1.01  # over the best ratio: no controller sits exactly on th
 
 def warm_bricks(design: Design, stove: StoveDesign, sequence: Sequence, position: float) -> Bricks:
     """The bricks as they usually are at this position in the cycle."""
-    bricks = deepcopy(steady_bricks(design, stove))
+    # Batteries that differ only in name share one calculation.
+    bricks = deepcopy(steady_bricks(design.with_site(slug="any", name="any"), stove))
     run_cycle(bricks, design, stove, sequence, position)
-    bricks.shell_heat = bricks.flue_heat = bricks.blast_heat = 0.0
+    bricks.shell_heat = bricks.flue_heat = 0.0
     return bricks
 
 
