@@ -4,17 +4,16 @@ import numpy as np
 from msgspec.structs import asdict
 
 from inference.profile.statistics import Floats
+from inference.twin.gas import GasSupply
 from inference.twin.lines import Line
-from inference.twin.model import Response, Twin, typical_fuel
+from inference.twin.model import Response, Twin
 from inference.twin.variation import Drift, Variation, along_rows
-from stoveops.process.combustion import SECONDS_PER_HOUR, best_air_supply, burn
+from stoveops.process.combustion import SECONDS_PER_HOUR, burn
 
 # Beyond its standard errors a fit is wrong in ways that it cannot see, by about this much.
 LEAST_DOUBT = Response(0.015, 0.25, 0.4, 0.35, 0.2, 0.25, 0.4, 0.5)
 DOME_DRIFT, DOME_DRIFT_SECONDS = 3.0, 3600.0  # °C that preheat and the last blow move the dome
 RECOVERY_SECONDS = 1200.0  # in which a blow takes away the extra heat of a hard burn
-STRENGTH_RANGE = (0.7, 1.3)
-GAS_MIXING_SECONDS = 60.0  # no main delivers a sudden change of quality
 
 
 class Burns:
@@ -63,7 +62,8 @@ class Burns:
         self._steps = 0
         for line in (self.gas, self.air):
             line.place(self.lit * line.preset)
-        self._fast = self._slow = self._fire()
+        # Until now the stoves have been fired well.
+        self._fast = self._slow = np.array([self._fire()[0], np.zeros(shape)])
         self._felt = np.repeat(self._fast[None], self._delay.max() + 1, axis=0)
         self.step()
 
@@ -79,13 +79,10 @@ class Burns:
         }
         means = np.array([twin.stoves[name].best_ratio for name in self.names])
         self._mean_best = means * drawn["best"] / twin.response.best
-        self._quality = Drift(vary, drawn["wander"], drawn["wander_seconds"])
-        self._strength = np.exp(self._quality.value)
-        self._mixing = drawn["mixing"]
-        usual = typical_fuel(1.0, self._mixing)
-        self._best_supply = best_air_supply(usual)
-        self._usual_flame = burn(usual, 1.0, self._best_supply * usual.air_demand).temp
-        self._air_scale = self._best_supply * usual.air_demand / self._mean_best
+        self._gas_supply = GasSupply(
+            vary, drawn["wander"], drawn["wander_seconds"], drawn["mixing"]
+        )
+        self._air_scale = self._gas_supply.usual_ratio / self._mean_best
         self._gain, self._soak_gain = drawn["gain"], np.maximum(1 - drawn["gain"], 0)
         self._fast_step = 1 - np.exp(-self.seconds / drawn["lag"])
         self._slow_step = 1 - np.exp(-self.seconds / drawn["soak_seconds"])
@@ -110,23 +107,20 @@ class Burns:
         self.waste_gas = self._course["waste_gas"](self.burn_seconds) + self._extra_heat
         self.measured = self.gas.measure() | self.air.measure()
         for signal, true in (("dome_temp", self.dome), ("waste_gas_temp", self.waste_gas)):
-            self.measured[signal] = (true + self._noise[signal] * self._vary.normal()).round(1)
+            self.measured[signal] = self._vary.read(true, self._noise[signal], 10)
 
     def _fire(self) -> Floats:
         """Gives what the dome will feel: the gas's quality, and the flame loss, each in °C."""
         gas, air = self.gas.pass_flow(), self.air.pass_flow()
-        arriving = np.exp(self._quality.step()).clip(*STRENGTH_RANGE)
-        mixed = min(1.0, self.seconds / GAS_MIXING_SECONDS)
-        self._strength = self._strength + mixed * (arriving - self._strength)
-        fuel = typical_fuel(self._strength, self._mixing)
+        self._gas_supply.step()
+        fuel = self._gas_supply.fuel
         flame = burn(fuel, gas + 1, (air + 1) * self._air_scale)  # a shut valve leaks a little
-        best_flame = burn(fuel, 1.0, self._best_supply * fuel.air_demand).temp
-        self.best_ratio = self._mean_best * self._strength
-        self.flame_loss, self.unburnt = best_flame - flame.temp, 1 - flame.burnt
+        self.best_ratio = self._mean_best * self._gas_supply.strength
+        self.flame_loss, self.unburnt = self._gas_supply.best_flame - flame.temp, 1 - flame.burnt
         self.fuel = gas * fuel.heating_value / SECONDS_PER_HOUR
         # The dome's usual course already holds what light-off does to it.
         firing = self.lit & (self.burn_seconds > self.twin.site.limits.light_off_seconds)
-        return np.array([(best_flame - self._usual_flame) * self.lit, self.flame_loss * firing])
+        return np.array([self._gas_supply.extra_flame * self.lit, self.flame_loss * firing])
 
     def _warm_dome(self, felt: Floats) -> None:
         self._steps += 1

@@ -108,7 +108,7 @@ def _course(since: Floats, column: Floats, knots: Floats) -> Floats:
     # A slight pull between neighbours settles any knot that has no readings near it.
     pull = 0.05 * np.diff(np.eye(len(knots)), axis=0)
     wanted = np.append(median, np.zeros(len(pull)))
-    return np.linalg.lstsq(np.vstack([hats, pull]), wanted)[0]
+    return np.linalg.lstsq(np.vstack([hats, pull]), wanted)[0].astype(np.float64)
 
 
 def _preset(burns: list[StoveHistory], signal: str, valve: ValveTraits) -> float:

@@ -8,6 +8,7 @@ from inference.twin.variation import NOISE_DOUBT, Drift, Variation, along_rows
 from stoveops.process.valves import clamp, follow
 
 OPENINGS = np.linspace(0, 100, 101)
+SHUT = 0.1  # % open
 # How far a copy may be from the fit.
 CURVE_DOUBT = 0.08  # on the power of the opening, so that no soft meter is exact
 PRESSURE_DOUBT = 0.25
@@ -34,7 +35,8 @@ class Line:
         self.preset = (presets * vary.factor(PRESET_DOUBT)).clip(0, 100).round(1)
         self._stride = column(valves, "speed") * vary.seconds
         self._slack = np.abs(column(valves, "backlash") + vary.offset(BACKLASH_DOUBT)) / 2
-        self._position_noise = column(valves, "noise")
+        reported = np.isfinite(vary.noise(twin, f"{name}_valve"))
+        self._position_noise = np.where(reported, column(valves, "noise"), np.nan)
         rows = [c.flows(OPENINGS, np.full(len(OPENINGS), c.pressure)) for c in curves]
         self._curve = along_rows(OPENINGS, rows)
         self._usual_flow = self._curve(column(valves, "usual"))
@@ -70,14 +72,14 @@ class Line:
         self.pressure = self._usual_pressure * relative
         opened = (self._curve(np.maximum(self._disc, 0)) / self._usual_flow) ** self._bend
         passing = relative**self._pressure_power * (1 + self._flow_drift.step())
-        self.load = opened * passing * (self.position > OPENINGS[1] / 10)
+        self.load = opened * passing * (self.position > SHUT)
         self.flow = self.load * self._usual_flow
         return self.flow
 
     def measure(self) -> dict[str, Floats]:
-        name, normal = self._name, self._vary.normal
+        name, read = self._name, self._vary.read
         return {
-            f"{name}_pressure": (self.pressure + self._pressure_noise * normal()).round(2),
-            f"{name}_valve": (self.position + self._position_noise * normal()).round(1),
-            f"{name}_flow": np.rint(self.flow * (1 + self._meter_noise * normal())),
+            f"{name}_pressure": read(self.pressure, self._pressure_noise, 100),
+            f"{name}_valve": read(self.position, self._position_noise, 10),
+            f"{name}_flow": read(self.flow, self.flow * self._meter_noise, 1),
         }

@@ -10,7 +10,8 @@ from stoveops.process.site import Site
 TYPICAL_GAS = Gas(co=0.23, h2=0.03, co2=0.21, h2o=0.03)
 TYPICAL_PREHEAT = 150.0  # °C
 PRESSURE_MEMORIES = (30.0, 180.0, 900.0, 5400.0)  # s, of the parts of a header's wander
-GOOD_FIT, FAIR_FIT = 0.4, 0.15  # of `Quality.explained`
+# Of `Quality.explained`. Restless gas alone can hide three quarters of the movement.
+GOOD_FIT, FAIR_FIT = 0.2, 0.05
 
 
 def typical_fuel(strength: Quantity, mixing: Quantity) -> Fuel:

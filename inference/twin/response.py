@@ -8,7 +8,7 @@ figures of `Response` are those under which the filter best predicts the dome's 
 from dataclasses import dataclass
 
 import numpy as np
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from inference.profile.statistics import Floats
 from inference.twin.likelihood import maximise
@@ -16,15 +16,18 @@ from inference.twin.model import Quality, Response, typical_fuel
 from inference.twin.table import BurnTable
 from stoveops.process.combustion import best_air_supply, burn
 
-PEAKS = np.linspace(-0.15, 0.15, 31)  # where the best ratio may be, in logarithms about its mean
+# In logarithms about the usual ratio: where the best ratio may be, and where the ratio may be.
+PEAKS = np.linspace(-0.18, 0.18, 37)
 RATIOS = np.linspace(-0.4, 0.4, 1601)
+RAMP_SECONDS = 60.0  # while the valves open, the flow curves are far from where they were fitted
 SETTLING_SECONDS = 240.0  # light-off's own transient says nothing of the ratio
 STRETCH_SECONDS = 900.0  # errors this far apart are taken as independent
 # What stoves are usually like, and the doubt in its logarithm. History soon outweighs both.
-USUAL = Response(1.0, 0.03, 3600.0, 0.025, 0.55, 35.0, 9.0, 600.0)
+USUAL = Response(1.0, 0.03, 3600.0, 0.025, 0.55, 35.0, 9.0, 420.0)
 USUAL_DOUBT = Response(0.04, 0.4, 0.7, 0.5, 0.5, 0.5, 0.6, 0.6)
 # The size in °C and the memory in seconds of the dome's unexplained moves.
 USUAL_ERRORS, ERRORS_DOUBT = (0.5, 30.0), (1.5, 1.0)
+FASTEST_SOAK_SECONDS = 180.0  # or the soak and the thermocouple's lag could swap places
 STOVE_DOUBT = 0.02  # how far one stove's best ratio may be from the battery's, in logarithms
 
 
@@ -60,7 +63,7 @@ def fit_response(table: BurnTable, trend: Floats) -> ResponseFit:
 
     offsets, errors, slopes = maximise(stretches, len(prior))
     figures = np.exp(prior + doubt * offsets)
-    response = Response(*figures[:-2].tolist())
+    response = _response(figures)
     final = tracker.run(figures, describe=True)
     return ResponseFit(
         response,
@@ -69,6 +72,11 @@ def fit_response(table: BurnTable, trend: Floats) -> ResponseFit:
         final.dome_loss,
         tracker.quality(final),
     )
+
+
+def _response(figures: Floats) -> Response:
+    response = Response(*figures[:-2].tolist())
+    return replace(response, soak_seconds=response.soak_seconds + FASTEST_SOAK_SECONDS)
 
 
 def _best_by_stove(table: BurnTable, best: float, slopes: Floats) -> dict[str, float]:
@@ -84,15 +92,15 @@ class _Tracker:
     def __init__(self, table: BurnTable, trend: Floats) -> None:
         self.seconds = table.block_seconds
         self.ratio = np.nan_to_num(table.ratio)
-        self.ratio[table.since < SETTLING_SECONDS / 4] = 0.0
-        moves = np.diff(table.dome - trend + 0 * table.ratio, axis=0, prepend=np.nan)
+        self.ratio[table.since < RAMP_SECONDS] = 0.0
+        dome = np.where(np.isfinite(table.ratio), table.dome - trend, np.nan)
+        moves = np.diff(dome, axis=0, prepend=np.nan)
         self.usable = np.isfinite(moves + np.roll(moves, 1, axis=0))
         self.usable[table.since < SETTLING_SECONDS] = False
         self.moves = np.nan_to_num(moves).astype(np.float32)
 
     def run(self, figures: Floats, describe: bool = False) -> _Pass:
-        *leading, error_size, error_seconds = figures.tolist()
-        response = Response(*leading)
+        response, (error_size, error_seconds) = _response(figures), figures[-2:].tolist()
         losses, rows = _flame_losses(response), self._delayed_rows(response)
         belief, drift = self._peak_motion(response)
         fast_step, slow_step, forgetting = (
@@ -138,12 +146,12 @@ class _Tracker:
         # Averaging over blocks delays the dome by about a quarter of one.
         whole, part = divmod(response.dead_time / self.seconds + 0.25, 1)
         padded = np.pad(self.ratio, ((int(whole) + 1, 0), (0, 0)))[: len(self.ratio) + 1]
-        ratio = (1 - part) * padded[1:] + part * padded[:-1] - np.log(response.best)
+        ratio = (1 - part) * padded[1:] + part * padded[:-1]
         return np.clip((ratio - RATIOS[0]) / (RATIOS[1] - RATIOS[0]), 0, len(RATIOS) - 2)
 
     def _peak_motion(self, response: Response) -> tuple[Floats, Floats]:
         """Where the peak usually is, and its chances of moving between grid points in a block."""
-        usual = np.exp(-0.5 * (PEAKS / response.wander) ** 2) + 1e-6
+        usual = np.exp(-0.5 * ((PEAKS - np.log(response.best)) / response.wander) ** 2) + 1e-6
         diffusion = response.wander**2 * self.seconds / response.wander_seconds
         hop = min(diffusion / (PEAKS[1] - PEAKS[0]) ** 2, 0.4)
         up, down = usual[1:] / (usual[1:] + usual[:-1]), usual[:-1] / (usual[1:] + usual[:-1])

@@ -16,8 +16,10 @@ class Variation:
         self.rng = np.random.default_rng(seed)
         self.shape, self.seconds, self._randomise = shape, seconds, randomise
 
-    def normal(self) -> Floats:
-        return self.rng.standard_normal(self.shape)
+    def read(self, true: Floats, noise: Floats, steps_per_unit: int) -> Floats:
+        """What an instrument shows."""
+        shown = true + noise * self.rng.standard_normal(self.shape)
+        return np.rint(shown * steps_per_unit) / steps_per_unit
 
     def offset(self, doubt: float, each_stove: bool = True) -> Floats:
         """How each copy departs from the fit."""
@@ -54,5 +56,5 @@ def along_rows(xs: Floats, rows: Sequence[Sequence[float] | Floats]) -> Callable
     """Interpolates each column of its argument, which must lie within `xs`, along its own row."""
     # Laid end to end, all the stoves' curves are looked up in one call.
     shifts = np.arange(len(rows)) * (xs[-1] - xs[0] + 1)
-    all_xs, all_ys = (shifts[:, None] + xs).ravel(), np.ravel(rows)
+    all_xs, all_ys = (shifts[:, None] + xs).ravel(), np.concatenate(rows, dtype=np.float64)
     return lambda x: np.interp(x + shifts, all_xs, all_ys)
