@@ -9,9 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from casebase.blast.case import Blow
-from casebase.blast.curves import extend, stack
+from casebase.blast.curves import blow_table, stack
 from casebase.blast.features import (
     MIN_FIT_CASES,
     MIN_KNOWN_SHARE,
@@ -21,7 +22,7 @@ from casebase.blast.features import (
     odd_meters,
 )
 from casebase.blast.library import Library, Method
-from casebase.blast.mixer import LOST_BELOW, SLOPE_MINUTES, held_temp, minutes_to_loss
+from casebase.blast.mixer import EARLY, drop_to_main, held_temp, minutes_to_loss
 from casebase.blast.prediction import Prediction, cite, points
 from casebase.blast.regression import TINY, fit_ridge
 from casebase.retrieval.attribute import Floats
@@ -49,12 +50,8 @@ class Neighbourhood:
     weights: Floats
     length: int  # of the forecast, in points
 
-    def curves(self, name: str) -> Floats:
-        """One row per case, all NaN where a case lacks this curve."""
-        table = stack([getattr(case, name) for case in self.cases], self.length)
-        have = np.isfinite(table[:, 0])
-        table[have] = extend(table[have])
-        return table
+    def curves(self, name: str, *, extended: bool = True) -> Floats:
+        return blow_table(self.cases, name, self.length, extended=extended)
 
 
 def adapted_forecast(site: Site, library: Library, query: Blow) -> Prediction:
@@ -99,12 +96,13 @@ def _predict(site: Site, near: Neighbourhood) -> Prediction:
     if prediction.set_point:
         prediction.minutes_to_loss = minutes_to_loss(unmixed, prediction.set_point)
 
-    measured = near.query.blast_curve[1:] and near.query.blast_curve
+    measured = near.query.blast_curve
     ahead = slice(len(measured), None)
     prediction.blast = measured + points(blast.curve[ahead])
     if np.isfinite(blast.below).all():
-        prediction.low = measured + points((blast.curve - blast.below)[ahead])
-        prediction.high = measured + points((blast.curve + blast.above)[ahead])
+        # Rounded to the readings' own tenth, a narrow band would gain every tie at its edge.
+        prediction.low = measured + (blast.curve - blast.below)[ahead].round(2).tolist()
+        prediction.high = measured + (blast.curve + blast.above)[ahead].round(2).tolist()
     return prediction
 
 
@@ -131,18 +129,11 @@ def _through_mixer(
         if np.mean([bool(getattr(case, name)) for case in near.cases]) >= MIN_KNOWN_SHARE
     )
     hot, sources = _estimate(near, source), near.curves(source)
-    blasts = stack([case.blast_curve for case in near.cases], near.length)
+    blasts = near.curves("blast_curve", extended=False)
     ceilings = np.nan_to_num(levels, nan=np.inf)[:, None]
-    drops = np.where(blasts < ceilings - 2 * LOST_BELOW, sources - blasts, np.nan)
-    drops = drops[:, SLOPE_MINUTES:]
-    drop = float(np.nanmedian(drops)) if np.isfinite(drops).any() else 0.0
-
-    # What the cap leaves unexplained, such as the bump at changeover, is taken from like cases.
-    alike = np.isfinite(levels) == np.isfinite(level)
-    ripples = np.ma.masked_invalid(blasts - np.minimum(sources - drop, ceilings))
-    ripples = ripples[alike] if alike.any() else ripples
-    ripple = np.ma.median(ripples, axis=0).filled(0)
-    noise = _reach((ripples - ripple).filled(np.nan))
+    drop = drop_to_main(*([c.alone(name) for c in near.cases] for name in (source, "blast_curve")))
+    ripples = blasts - np.minimum(sources - drop, ceilings)
+    ripple, noise = _ripple(near, ripples, alike=np.isfinite(levels) == np.isfinite(level))
 
     unmixed = hot.curve - drop
     low, middle, high = np.minimum([unmixed - hot.below, unmixed, unmixed + hot.above], level)
@@ -150,11 +141,25 @@ def _through_mixer(
     return blast, hot.curve if source == "outlet_curve" else unmixed, unmixed
 
 
+def _ripple(near: Neighbourhood, ripples: Floats, alike: NDArray[np.bool_]) -> tuple[Floats, Floats]:
+    """What the cap leaves unexplained, and its band, from the cases that were mixed alike."""
+    rows = alike & np.isfinite(ripples[:, 0]) if alike.any() else np.isfinite(ripples[:, 0])
+    ripple = np.ma.median(np.ma.masked_invalid(ripples[rows]), axis=0).filled(0)
+    noise = _reach(ripples[rows] - ripple)
+    if rows.sum() >= MIN_FIT_CASES:
+        # The main recovers from wherever the last stove left it, so the first minutes vary.
+        early, features = slice(EARLY.start), _features(near)
+        fit = fit_ridge(features[:-1][rows], np.nan_to_num(ripples[rows, early]), near.weights[rows])
+        ripple[early] = fit.predict(features[-1])
+        noise[early] = _reach(fit.errors) * fit.stretch(features[-1])
+    return ripple, noise
+
+
 def _estimate(near: Neighbourhood, name: str) -> Estimate:
     curves = near.curves(name)
     have = np.isfinite(curves[:, 0])
     # Once the blow is under way, only the change from its latest point is left to forecast.
-    seen = getattr(near.query, name)
+    seen = near.query.alone(name)
     anchor = seen[-1] if len(seen) > 1 else 0.0
     targets = (curves - curves[:, [len(seen) - 1]] if anchor else curves)[have]
     if have.sum() < MIN_FIT_CASES:
@@ -164,7 +169,10 @@ def _estimate(near: Neighbourhood, name: str) -> Estimate:
     features = _features(near)
     fit = fit_ridge(features[:-1][have], targets, near.weights[have])
     curve = anchor + fit.predict(features[-1])
-    reach = _reach(fit.errors) * fit.stretch(features[-1])
+    # Where a short blow was carried on, its error says nothing of the real one.
+    measured = np.isfinite(near.curves(name, extended=False)[have])
+    measured[:, measured.sum(axis=0) < MIN_FIT_CASES] = True
+    reach = _reach(np.where(measured, fit.errors, np.nan)) * fit.stretch(features[-1])
     if anchor:
         curve[: len(seen)] = seen
     return Estimate(curve, reach, reach)
@@ -189,9 +197,13 @@ def _progress(near: Neighbourhood) -> Floats:
         names, shortest = ("blast_curve", "outlet_curve", "dome_curve"), 2
     columns = []
     for name in names:
-        seen = getattr(query, name)
+        seen = getattr(query, name) if query.start_ms is None else query.alone(name)
         if len(seen) >= shortest:
-            table = stack([getattr(case, name) for case in (*near.cases, query)], len(seen))
+            if query.start_ms is None:
+                cases = stack([getattr(case, name) for case in near.cases], len(seen))
+            else:
+                cases = near.curves(name)[:, : len(seen)]
+            table = np.vstack([cases, seen])
             columns += [table[:, -1], table[:, -RECENT_POINTS:].mean(axis=1), table.mean(axis=1)]
     return np.reshape(columns, (len(columns), len(near.cases) + 1)).T
 
@@ -203,5 +215,4 @@ def _reach(errors: Floats) -> Floats:
     typical = sizes.mean(axis=0) + TINY
     if not typical.count():
         return np.zeros(errors.shape[1])
-    share = min(1.0, COVERAGE * (len(errors) + 1) / len(errors))
-    return typical.filled(typical.max()) * np.quantile((sizes / typical).compressed(), share)
+    return typical.filled(typical.max()) * np.quantile((sizes / typical).compressed(), COVERAGE)

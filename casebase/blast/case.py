@@ -40,6 +40,8 @@ ADDED = (
     Attribute("mixer_temp", "Blast held by mixer", "°C", 5, HOT, 0),
     Attribute("opening_blast", "Blast at start of blow", "°C", 2, HOT, 0),
     Attribute("opening_outlet", "Outlet at start of blow", "°C", 2, HOT, 0),
+    # Known only afterwards. In these last minutes the main shows two stoves at once.
+    Attribute("handover_minutes", "Handover to the next stove", "min", 1, (0, 10), 0),
 )
 ATTRIBUTES = PUBLISHED + ADDED
 NAMES = tuple(attribute.name for attribute in ATTRIBUTES)
@@ -57,6 +59,11 @@ class Blow(Struct, kw_only=True):
     dome_curve: list[float] = []
     burn_dome_curve: list[float] = []  # the first point is one step after light-off
     burn_waste_gas_curve: list[float] = []
+
+    def alone(self, curve: str = "blast_curve") -> list[float]:
+        """A curve of the blow up to where the next stove joined it."""
+        points = getattr(self, curve)
+        return points[: max(len(points) - round(self.values.get("handover_minutes", 0)), 1)]
 
 
 CURVES = tuple(name for name in Blow.__struct_fields__ if name.endswith("_curve"))

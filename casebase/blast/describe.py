@@ -9,7 +9,7 @@ from casebase.blast.faults import fault_of
 from casebase.blast.mixer import held_temp, shows_mixer
 from casebase.blast.stretches import Stretch, blow_rows, last_burn, last_stretch
 from casebase.retrieval.attribute import Floats, Values, known
-from stoveops.process.history import History, StoveHistory
+from stoveops.process.history import PHASE_CODES, History, StoveHistory
 from stoveops.process.signals import Phase
 from stoveops.process.site import Site
 
@@ -17,6 +17,7 @@ OPENING_SAMPLES = 2  # a blow is forecast by its second sample, so a case may kn
 EDGE_SECONDS = 120  # averaged for a value at the start or the end of a phase
 LATE_SECONDS = 1800
 FLOW_SECONDS = 300
+HANDOVER_SECONDS = 360  # two stoves that overlap for longer are blowing in parallel
 MIXER_SIGNALS = ("blast_temp", "dome_temp")
 # A burn that ended longer ago than this, with no readings since, may not be the latest.
 MAX_UNSEEN_SECONDS = 600
@@ -43,7 +44,20 @@ def describe_blow(site: Site, history: History, stove: str, start: float, end: f
     case.blast_curve = blow_curve(site, blow, "blast_temp", start)
     case.outlet_curve = blow_curve(site, blow, "outlet_temp", start)
     case.dome_curve = blow_curve(site, blow, "dome_temp", start)
+    case.values |= _handover(history, stove, start, float(blow.time.max(initial=start)))
     return case
+
+
+def _handover(history: History, stove: str, start: float, last: float) -> Values:
+    """How many of the curve's last points were taken with the next stove already on blast."""
+    for name, rows in history.items():
+        tail = rows.between(max(start, last - HANDOVER_SECONDS), last + 1e-3)
+        blowing = tail.phase == PHASE_CODES[Phase.ON_BLAST]
+        if name != stove and blowing.any() and not blowing[0]:
+            joined = tail.time[blowing.argmax()]
+            shared = (last - start) // STEP_SECONDS - (joined - start) // STEP_SECONDS
+            return {"handover_minutes": float(shared)}
+    return {}
 
 
 def describe_burn(site: Site, history: History, stove: str, now: float) -> Blow:

@@ -10,6 +10,8 @@ from casebase.retrieval.attribute import Floats
 EARLY, LATER = slice(4, 9), slice(9, 14)
 # Unmixed, the blast falls about as fast as the dome. Held, it falls by less than this share of it.
 HELD_FALL_SHARE = 0.15
+FLAT = 1.0  # °C; no unmixed blast stays within this for long, even if its dome does
+SHUT_MINUTES, SHUT_FALL_SHARE = 3, 0.7
 LOST_BELOW = 2.0  # °C under the set point: more than a mixer's ripple
 SLOPE_MINUTES = 10
 
@@ -24,9 +26,23 @@ def held_temp(blast: Sequence[float], dome: Sequence[float]) -> float | None:
     if not shows_mixer(blast, dome):
         return None
     blast_fall, dome_fall = (np.median(c[EARLY]) - np.median(c[LATER]) for c in (blast, dome))
-    if abs(blast_fall) >= HELD_FALL_SHARE * dome_fall:
-        return None
-    return float(np.median(blast[EARLY.start : LATER.stop]))
+    held = blast[EARLY.start : LATER.stop]
+    if abs(blast_fall) < HELD_FALL_SHARE * dome_fall or np.ptp(held) < FLAT:
+        return float(np.median(held))
+    return None
+
+
+def drop_to_main(sources: Sequence[Sequence[float]], blasts: Sequence[Sequence[float]]) -> float:
+    """How much cooler the main is than a source curve once the mixer has shut. That shows at the
+    end of any blow whose blast was falling with its source; with no such blow it is taken as 0."""
+    drops = []
+    for source, blast in zip(sources, blasts, strict=True):
+        last = min(len(source), len(blast)) - 1
+        if last >= LATER.stop:
+            source_fall, blast_fall = (c[last - SHUT_MINUTES] - c[last] for c in (source, blast))
+            if blast_fall > max(SHUT_FALL_SHARE * source_fall, FLAT):
+                drops.append(source[last] - blast[last])
+    return float(np.median(drops)) if drops else 0.0
 
 
 def minutes_to_loss(curve: Floats, set_point: float) -> float | None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from casebase.blast.case import Blow
-from casebase.blast.curves import stack
+from casebase.blast.curves import blow_table
 from casebase.blast.library import Library, Method
 from casebase.blast.prediction import Prediction, cite, points
 from casebase.retrieval.attribute import Floats
@@ -31,10 +31,11 @@ def published_forecast(library: Library, query: Blow) -> Prediction:
     if not cases:
         return Prediction(method=Method.PUBLISHED)
     size = nearer_cluster(matches.distances)
-    curves = [case.blast_curve for case in cases[:size]]
+    longest = max(len(case.blast_curve) for case in cases)
+    curves = blow_table(cases, "blast_curve", longest, extended=False)[:size]
     return Prediction(
         method=Method.PUBLISHED,
-        blast=points(np.nanmean(stack(curves, max(map(len, curves))), axis=0)),
+        blast=points(np.nanmean(curves[:, np.isfinite(curves).any(axis=0)], axis=0)),
         case_count=size,
         citations=cite(library, index, matches, np.full(size, 1 / size)),
     )

@@ -19,7 +19,6 @@ class Fit:
     slopes: Floats  # by feature and target
     # Each case's error had it been left out, scaled to a case at the centre of the others.
     errors: Floats
-    weights: Floats  # sum to one
     whitening: Floats
 
     def predict(self, features: Floats) -> Floats:
@@ -28,7 +27,7 @@ class Fit:
     def stretch(self, features: Floats) -> float:
         """How many times larger than `errors` the error at these features is likely to be."""
         leverage = np.sum(((features - self.centre) @ self.whitening) ** 2)
-        return float(np.sqrt(1 + leverage + np.sum(self.weights**2)))
+        return float(np.sqrt(1 + leverage + 1 / len(self.errors)))
 
 
 def fit_ridge(features: Floats, targets: Floats, weights: Floats) -> Fit:
@@ -46,14 +45,15 @@ def _fit(features: Floats, targets: Floats, weights: Floats) -> Fit:
     along = (features - centre) @ axes.T
     moments = (root**2 * along).T @ (targets - level)
 
-    def solve(penalty: float) -> tuple[Floats, Floats]:
-        """The residuals, and the share of each case's own fit that the other cases decide."""
+    def left_out(penalty: float) -> tuple[Floats, Floats]:
+        """Each case's error in a fit without it, and how far it lies from the others."""
         shrunk = along / (singular**2 + penalty)
-        leverage = share + root[:, 0] ** 2 * np.sum(shrunk * along, axis=1)
-        return targets - level - shrunk @ moments, np.maximum(1 - leverage, TINY)[:, None]
+        remoteness = (1 / len(share) + np.sum(shrunk * along, axis=1))[:, None]
+        freedom = np.maximum(1 - root**2 * remoteness, TINY)
+        return (targets - level - shrunk @ moments) / freedom, remoteness / freedom
 
-    penalty = min(PENALTIES, key=lambda p: float(share @ np.abs(np.divide(*solve(p))).mean(axis=1)))
-    residuals, freedom = solve(penalty)
+    penalty = min(PENALTIES, key=lambda p: float(share @ np.abs(left_out(p)[0]).mean(axis=1)))
+    errors, remoteness = left_out(penalty)
     spread = singular**2 + penalty
     slopes = axes.T @ (moments / spread[:, None])
-    return Fit(centre, level, slopes, residuals / np.sqrt(freedom), share, axes.T / np.sqrt(spread))
+    return Fit(centre, level, slopes, errors / np.sqrt(1 + remoteness), axes.T / np.sqrt(spread))
