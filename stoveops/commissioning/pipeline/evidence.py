@@ -1,0 +1,77 @@
+"""The parts of the report that show how well the soft meters and the cases fit."""
+
+from collections import Counter
+from statistics import fmean
+
+import numpy as np
+from casebase.blast.case import Blow
+from casebase.blast.forecast import forecast
+from casebase.blast.library import Library
+from casebase.blast.scoring import curve_error
+from casebase.seeds import Seeds
+from msgspec.structs import replace
+
+from inference.profile import Profile, StoveProfile
+from inference.profile.curves import BLOCK_SECONDS
+from inference.profile.fit import settled_burns
+from inference.profile.statistics import block_means
+from stoveops.commissioning.report import Cases, LineFit, Points, StoveFit
+from stoveops.process.history import History, StoveHistory
+from stoveops.process.site import Site
+
+POINTS_SHOWN = 250
+CURVE_MARGIN = 0.05  # in log opening, drawn beyond the openings seen
+KNOWN_SHARE = 0.7  # of the cases, from which the rest are forecast
+LEAST_CASES = 10
+
+
+def stove_fits(site: Site, profile: Profile, history: History) -> list[StoveFit]:
+    fits = []
+    for name, stove in profile.stoves.items():
+        burns = settled_burns(site, history[name])
+        gas, air = _line_fit("gas", stove, burns), _line_fit("air", stove, burns)
+        fits.append(StoveFit(name, stove.transferred, stove.usual_ratio, stove.dome_lag, gas, air))
+    return fits
+
+
+def _line_fit(line: str, stove: StoveProfile, burns: list[StoveHistory]) -> LineFit:
+    curve, backlash = getattr(stove, line), getattr(stove, f"{line}_valve").backlash
+    span = (curve.log_valves[0] - CURVE_MARGIN, curve.log_valves[-1] + CURVE_MARGIN)
+    valves = np.unique(np.exp(np.linspace(*span, 60)).clip(0, 100).round(1)).tolist()
+    seen = [np.empty((0, 2))]
+    for burn in burns:
+        valve, flow = burn[f"{line}_valve"], burn[f"{line}_flow"]
+        usual = curve.flows(valve, np.full_like(valve, curve.pressure))
+        flow = flow * usual / curve.flows(valve, burn[f"{line}_pressure"])
+        seen.append(np.column_stack(block_means(burn.time, BLOCK_SECONDS, valve, flow)))
+    points = np.concatenate(seen)
+    points = points[np.isfinite(points).all(axis=1)]
+    shown = points[:: len(points) // POINTS_SHOWN + 1].round(1)
+    drawn = Points(valves, [round(curve.flow(valve)) for valve in valves])
+    return LineFit(curve.metered, 100 * curve.wander, backlash, drawn, Points(*shown.T.tolist()))
+
+
+def cases_found(site: Site, seeds: Seeds) -> Cases:
+    blows = [cycle.case for cycle in seeds.cycles if not cycle.kept_out]
+    kept_out = Counter(cycle.kept_out for cycle in seeds.cycles if cycle.kept_out)
+    cases = Cases(len(blows), len(seeds.moves), dict(kept_out.most_common()))
+    if len(blows) >= LEAST_CASES:
+        cases.forecast_error, cases.previous_blow_error = _forecast_errors(site, blows)
+    return cases
+
+
+def _forecast_errors(site: Site, blows: list[Blow]) -> tuple[float | None, float | None]:
+    known = round(KNOWN_SHARE * len(blows))
+    library, previous = Library.of(blows[:known]), {blow.stove: blow for blow in blows[:known]}
+    errors = []
+    for blow in blows[known:]:
+        query = replace(blow, blast_curve=[], outlet_curve=[], dome_curve=[])
+        ours = curve_error(forecast(site, library, query).blast, blow.blast_curve)
+        before = previous.get(blow.stove)
+        baseline = before and curve_error(before.blast_curve, blow.blast_curve)
+        if ours is not None and baseline is not None:
+            errors.append((ours, baseline))
+        previous[blow.stove] = blow
+    if not errors:
+        return None, None
+    return fmean(ours for ours, _ in errors), fmean(baseline for _, baseline in errors)
