@@ -101,6 +101,7 @@ class Expert:
             climb.set_point += error * min(burner.seconds / UNHEEDED_SECONDS, 1.0)
         elif burner.steered_by != self.name:
             climb.set_point += error  # so that taking charge moves nothing
+            climb.dome = None
         settling = burner.seen_light_off and burner.burn_seconds < SETTLING_SECONDS
         if climb.dome is None or climb.cap.lean > 0 or settling:
             climb.dome, climb.trend, climb.seconds, climb.error = dome, None, 0.0, 0.0

@@ -12,6 +12,7 @@ GRAIN = 0.5  # % of travel: targets are multiples of it
 WORTH_ASKING = 1.0  # % of travel
 # A controller that thinks in single steps asks for a larger move by asking again and again.
 INSISTENCE = 0.9
+LEAST_CONVICTION = 0.3
 STANDS_SECONDS = 45.0  # unless it is carried out, or the advice turns against it
 REACHED = 0.3  # % of travel
 WORTH_REPLACING = 1.5
@@ -43,7 +44,9 @@ class Wish(Struct, array_like=True):
         wanted = abs(self.change) >= WORTH_ASKING or abs(self.direction) >= INSISTENCE
         if not wanted or change * self.change <= 0:
             return False
-        size = max(abs(change + self.change) / 2, WORTH_ASKING)
+        # The smoothed move lags a new wish by just as much as its smoothed sign does.
+        lasting = self.change / max(abs(self.direction), LEAST_CONVICTION)
+        size = max(abs(change + lasting) / 2, WORTH_ASKING)
         target = round((position + copysign(size, change)) / GRAIN) * GRAIN
         if self.target is not None and (
             self.age < STANDS_SECONDS or abs(target - self.target) < WORTH_REPLACING

@@ -1,0 +1,82 @@
+import pytest
+
+from stoveops.control.loop.orders import Mode
+from stoveops.process.advice import Valves
+from stoveops.process.signals import Phase
+from tests.support.rig import Rig, Scripted
+
+NEAR_LIMITS = [("dome_temp", 1390, "dome"), ("waste_gas_temp", 396, "Waste gas")]
+
+
+def idle(**orders):
+    return Rig(Scripted(), main="rl", **orders).settled()
+
+
+@pytest.mark.parametrize(("signal", "value", "word"), NEAR_LIMITS)
+def test_firing_is_cut_gas_first_and_never_rich(signal, value, word):
+    rig = idle()
+    rig.warm(signal, value)
+    for _ in range(100):
+        outcome = rig.tick()
+        assert 0.499 < rig.ratio < 0.58
+    assert rig.writes[0].air is None and rig.gas < 45 and rig.air < 56
+    assert outcome.cutback and word in str(outcome.limited) and not outcome.shed
+
+
+def test_it_overrules_a_controller_that_wants_more_gas():
+    rig = Rig(controller := Scripted(), main="rl").settled()
+    rig.warm("dome_temp", 1390)
+    controller.target, before = Valves(gas=70), rig.gas
+    rig.run(30)
+    assert rig.gas < before
+
+
+def test_it_works_with_no_controller_in_charge():
+    rig = Rig()
+    rig.signals["dome_temp"] = 1390
+    outcome = rig.run(120, gas_flow=None, air_flow=None)[-1]
+    assert outcome.controller is None and outcome.cutback and rig.gas < 52
+
+
+def test_both_valves_are_given_back_once_the_stove_has_cooled():
+    rig = idle()
+    rig.warm("waste_gas_temp", 396)
+    rig.run(120)
+    assert rig.air < 55
+    rig.warm("waste_gas_temp", 375)
+    assert not rig.run(300)[-1].cutback
+    assert (rig.gas, rig.air) == pytest.approx((55, 60), abs=0.5)
+
+
+@pytest.mark.parametrize(("set_by_hand", "expected"), [(None, 60), (48.0, 48)])
+def test_air_that_a_burn_ended_without_comes_back_in_the_next(set_by_hand, expected):
+    rig = idle()
+    rig.warm("waste_gas_temp", 396)
+    rig.run(60)
+    assert 52 < rig.air < 58
+    rig.signals |= {"waste_gas_temp": 250, "gas_valve": 52.0, "air_valve": set_by_hand or rig.air}
+    rig.run(600, phase=Phase.ON_BLAST)
+    rig.run(200)
+    assert rig.air == pytest.approx(expected, abs=0.5)
+
+
+def test_two_minutes_over_the_limit_sheds():
+    rig = idle()
+    rig.warm("dome_temp", 1402)
+    assert not rig.run(100)[-1].shed
+    outcome = rig.run(30)[-1]
+    assert outcome.shed and "local" in str(outcome.limited)
+
+
+def test_it_sheds_too_when_an_interlock_keeps_it_from_cutting():
+    rig = idle()
+    rig.warm("dome_temp", 1402)
+    assert rig.run(130, gas_valve=None)[-1].shed
+
+
+def test_in_advisory_the_cut_is_proposed_and_not_made():
+    rig = idle(mode=Mode.ADVISORY)
+    rig.warm("dome_temp", 1402)
+    outcome = rig.run(200)[-1]
+    assert outcome.cutback and outcome.proposal.gas <= 52
+    assert not rig.writes and not outcome.shed
