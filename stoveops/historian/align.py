@@ -17,6 +17,7 @@ from stoveops.process.signals import Phase
 from stoveops.process.site import Site
 
 SAMPLES_PER_WINDOW = 28_800  # a day at 3 s
+LONGEST_WINDOW_MS = 86_400_000
 CONTEXT_SHARE = 12  # a window is aligned along with a twelfth of each neighbour
 SAME_SCAN_MS = 1_000  # a logger stamps the tags of one scan less than this apart
 DENSE_SHARE = 0.6  # in a wide file, an empty cell of a column this full is a missing value
@@ -25,7 +26,7 @@ BLAST_SIGNALS = [COLUMN_OF["blast_temp"], COLUMN_OF["blast_flow"]]
 
 
 def window_ms(site: Site) -> int:
-    return round(SAMPLES_PER_WINDOW * min(site.battery.sample_seconds, 3) * 1000)
+    return min(round(SAMPLES_PER_WINDOW * site.battery.sample_seconds * 1000), LONGEST_WINDOW_MS)
 
 
 class Aligner:
@@ -230,5 +231,5 @@ def _to_rows(time: Times, table: Values) -> Rows:
         time,
         np.where(np.isfinite(phase), phase, 0).astype(np.int64),
         np.where(np.isfinite(values), values, np.nan),
-        bits(np.ascontiguousarray(values == BAD)),
+        bits(values == BAD),
     )

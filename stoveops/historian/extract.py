@@ -112,7 +112,7 @@ class Extractor:
             if len(self._tags) >= limits.MAX_TAGS:
                 raise InputError(f"The file has more than {limits.MAX_TAGS:,} different tags.")
             tags, unmapped = self._context.tags, self._context.report.unmapped
-            target = tags.target(names) if self._layout.stove is None else tags.column_target(names)
+            target = tags.target(names, stove_column=self._layout.stove is not None)
             self._tags[key] = target and Tag(names[0], target, tags.unit(names) or unit)
             if not target and not _is_marker(key) and len(unmapped) < MAX_EXAMPLES:
                 unmapped.extend(map(shown, names[:1]))

@@ -1,5 +1,6 @@
 """Reading a historian's export from end to end."""
 
+import re
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -136,12 +137,12 @@ def _checked_zone(name: str) -> str:
 
 def _refuse_if_useless(context: Context) -> None:
     report = context.report
-    if report.taken and (states := report.flawed.get(Flaw.UNKNOWN_STATE)):
-        if not context.cells.known_states and any(c.isdigit() for c in states.example.split()[0]):
-            raise InputError(
-                f"The map does not say what the state {states.example} means. "
-                'List the codes under [phases], as in 1 = "on_gas".'
-            )
+    states = report.flawed.get(Flaw.UNKNOWN_STATE)
+    if states and not context.cells.known_states and re.match(r"'\W*\d", states.example):
+        raise InputError(
+            f"The map does not say what the state {states.example} means. "
+            'List the codes under [phases], as in 1 = "on_gas".'
+        )
     if report.taken:
         return
     if stoves := report.skipped.get(Skip.UNKNOWN_STOVE):

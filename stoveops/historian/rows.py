@@ -65,7 +65,7 @@ class Rows:
 
 def bits(flags: Mask) -> NDArray[np.int64]:
     """A column for each signal, packed into a bit for each."""
-    return np.packbits(flags, axis=1, bitorder="little").view("<u2")[:, 0].astype(np.int64)
+    return flags @ (1 << np.arange(len(SIGNALS)))
 
 
 def unpack_bits(packed: NDArray[np.int64]) -> Mask:

@@ -3,7 +3,7 @@
 import json
 import tomllib
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -36,7 +36,8 @@ class QualityCodes(Struct, forbid_unknown_fields=True):
 
 
 class TagMap(Struct, forbid_unknown_fields=True):
-    tags: dict[str, str] = {}  # to "S1.dome_temp", or "*.gas_pressure" for a shared instrument
+    # To "S1.dome_temp", to "*.gas_pressure" for a shared instrument, or to "" to leave it out.
+    tags: dict[str, str] = {}
     phases: dict[str, str] = {}
     units: dict[str, str] = {}  # by tag, where the file does not say
     quality: QualityCodes = msgspec.field(default_factory=QualityCodes)
@@ -63,7 +64,8 @@ class Target(NamedTuple):
         return f"{self.stove}.{self.field}"
 
 
-def parse_tag_map(data: bytes) -> TagMap:
+def read_tag_map(file: IO[bytes]) -> TagMap:
+    data = file.read(limits.MAX_MAP_BYTES + 1)
     if len(data) > limits.MAX_MAP_BYTES:
         raise InputError(f"A map file holds at most {limits.MAX_MAP_BYTES:,} bytes.")
     try:
@@ -92,8 +94,10 @@ class Tags:
     def __init__(self, tag_map: TagMap, site: Site) -> None:
         self.stoves = site.battery.stoves
         self.good_codes = {code_key(str(code)) for code in tag_map.quality.good}
-        self._exact = {tag: self._checked_target(tag, to) for tag, to in tag_map.tags.items()}
-        self._loose: dict[str, set[Target]] = {}
+        self._exact = {
+            tag: self._checked_target(tag, to) if to else None for tag, to in tag_map.tags.items()
+        }
+        self._loose: dict[str, set[Target | None]] = {}
         for tag, target in self._exact.items():
             self._loose.setdefault(name_key(tag), set()).add(target)
         self._units = {name_key(tag): unit for tag, unit in tag_map.units.items()}
@@ -101,21 +105,20 @@ class Tags:
             code_key(code): _checked_phase(code, name) for code, name in tag_map.phases.items()
         }
 
-    def target(self, names: Iterable[str]) -> Target | None:
-        """Where a tag belongs, given the names it goes by, best first."""
+    def target(self, names: list[str], stove_column: bool = False) -> Target | None:
+        """Where a tag belongs, given the names it goes by, best first.
+
+        In a file with a stove column, a bare signal name is enough.
+        """
         for name in names:
-            if found := self._exact.get(name):
-                return found
+            if name in self._exact:
+                return self._exact[name]
             if len(alike := self._loose.get(name_key(name), set())) == 1:
                 return next(iter(alike))
-            if "." in name and (found := self._parse_target(name)):
+            found = self._parse_target(name)
+            if found and (stove_column or found.stove != EVERY_STOVE):
                 return found
         return None
-
-    def column_target(self, names: list[str]) -> Target | None:
-        """The same in a file with a stove column, where a bare signal name is enough."""
-        fields = (_FIELDS_BY_KEY.get(name_key(name)) for name in names)
-        return self.target(names) or next((Target(EVERY_STOVE, f) for f in fields if f), None)
 
     def stove(self, name: str) -> str | None:
         alike = (stove for stove in self.stoves if fold(stove) == fold(name.strip(' "')))

@@ -1,0 +1,1 @@
+"""Bringing a plant's history into the database, and taking it out again."""

@@ -1,0 +1,28 @@
+from django.http import HttpRequest, StreamingHttpResponse
+from ninja import Router
+
+from dashboard.api.auth import battery_of
+from dashboard.history.downloads import download
+from stoveops.transfer.export_choices import CONTENT_TYPES, Format, Subject, parse_period
+
+router = Router(tags=["history"])
+
+_FILE = {"description": "The file", "content": {kind: {} for kind in CONTENT_TYPES.values()}}
+
+
+@router.get("/batteries/{slug}/export/{subject}", openapi_extra={"responses": {200: _FILE}})
+def export_history(
+    request: HttpRequest,
+    slug: str,
+    subject: Subject,
+    format: Format = Format.CSV,
+    start: str | None = None,
+    end: str | None = None,
+) -> StreamingHttpResponse:
+    """Stream readings, cycles or decisions from `start` up to, but not at, `end`.
+
+    Times are ISO 8601, in the plant's zone unless they have an offset. Only readings come as
+    Parquet.
+    """
+    battery = battery_of(request, slug)
+    return download(request, battery, subject, format, parse_period(start, end, battery.site))

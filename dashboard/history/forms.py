@@ -1,0 +1,51 @@
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from stoveops.transfer.export_choices import Format, Subject
+
+
+def _time_field(label: object) -> forms.CharField:
+    widget = forms.TextInput({"type": "datetime-local"})
+    return forms.CharField(label=label, required=False, widget=widget)
+
+
+class ExportForm(forms.Form):
+    subject = forms.TypedChoiceField(
+        label=_("What"),
+        coerce=Subject,
+        choices=[
+            (Subject.READINGS, _("Readings")),
+            (Subject.CYCLES, _("Cycles")),
+            (Subject.DECISIONS, _("Decisions")),
+        ],
+    )
+    format = forms.TypedChoiceField(
+        label=_("Format"),
+        coerce=Format,
+        choices=[
+            (Format.CSV, "CSV"),
+            (Format.XLSX, "Excel (xlsx)"),
+            (Format.PARQUET, _("Parquet (readings only)")),
+        ],
+    )
+    start = _time_field(_("From"))
+    end = _time_field(_("Up to"))
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(
+        label=_("Export from the historian"),
+        help_text=_("CSV, TSV or xlsx, plain or gzipped. You see a preview before it is stored."),
+        max_length=255,
+    )
+    map_file = forms.FileField(
+        label=_("Map file (optional)"),
+        help_text=_("Without one, the saved map is used and other tags are suggested by name."),
+        required=False,
+    )
+    encoding = forms.CharField(
+        label=_("Encoding (optional)"),
+        help_text=_("Only if names come out garbled, such as big5 or cp1251."),
+        required=False,
+        max_length=20,
+    )
