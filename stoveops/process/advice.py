@@ -1,7 +1,7 @@
 """What every controller is shown, and what it answers."""
 
 import math
-from typing import Any, ClassVar, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from msgspec import Struct
 
@@ -86,9 +86,13 @@ class Controller(Protocol[Memory]):
     It may have a `version` string. When that changes, its stored memory is dropped.
     """
 
-    name: ClassVar[str]
-    needs_flow_meters: ClassVar[bool]
     memory_type: type[Memory]  # a Struct whose fields all have defaults
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def needs_flow_meters(self) -> bool: ...
 
     def advise(self, memory: Memory, now: float, burners: dict[str, Burner]) -> dict[str, Advice]:
         """Advice for each burning stove, by name. Updates `memory` in place.
