@@ -45,7 +45,7 @@ class Connection:
         """Until the link fails. Polls keep to the monotonic clock, and are never made up for."""
         period = self.settings.poll_seconds(self.site)
         await self.poll(woken)
-        due = monotonic() + period * (1 - self.ledger.battery.pk * STAGGER % 1 / 2)
+        due = monotonic() + period * (1 - self.ledger.battery.pk * STAGGER % 1)
         while True:
             with suppress(TimeoutError):
                 async with asyncio.timeout(due - monotonic()):

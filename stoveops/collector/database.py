@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from django.db import connection
 
@@ -25,8 +25,22 @@ class Database:
 
 def _run(work: Callable[..., Answer], args: tuple[Any, ...]) -> Answer:
     try:
+        # SQLite has one writer, and with 50 batteries a flush at each commit would use it up.
+        # A power cut may undo the last polls, which only lengthens the gap that it makes anyway.
+        _set_flushing("NORMAL")
         return work(*args)
     finally:
         # Back to PostgreSQL's pool, which replaces dead ones. SQLite's would be costly to reopen.
         if connection.vendor != "sqlite":
             connection.close()
+
+
+def make_durable() -> None:
+    """Have this job's commits, and all before them, survive a power cut."""
+    _set_flushing("FULL")
+
+
+def _set_flushing(level: Literal["NORMAL", "FULL"]) -> None:
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        with connection.cursor() as cursor:
+            cursor.execute(f"PRAGMA synchronous = {level}")

@@ -9,6 +9,7 @@ from django.utils import timezone
 from msgspec import Struct
 
 from stoveops.audit.log import SYSTEM, record
+from stoveops.collector.database import make_durable
 from stoveops.collector.models import LinkState
 from stoveops.collector.writing import disable_if_changed
 from stoveops.control import commands
@@ -108,6 +109,7 @@ class Ledger:
 
     def claim(self, look: Look) -> tuple[Command | None, bool]:
         """The next command that passes every check, now marked as sent, and whether more wait."""
+        make_durable()
         with self._changing() as desk:
             waiting = [
                 command

@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any
 
 from django.db import transaction
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from stoveops.audit.log import SYSTEM
@@ -28,6 +28,15 @@ CLOCK_SKEW = timedelta(seconds=2)
 
 WRITING_OFF = "Writing is off for this link."
 TOO_LATE = "It was not written in time."
+
+# Every live message runs this, and the ORM would take a fifth of a tick to build it.
+LATEST_OF_EACH_STOVE = """
+    SELECT id, stove_id, status, note, gas_valve, air_valve, created_at, expires_at
+    FROM control_command WHERE id IN (
+        SELECT (SELECT MAX(id) FROM control_command WHERE stove_id = stove.id)
+        FROM plant_stove AS stove WHERE battery_id = %s
+    )
+"""
 
 
 def writes_enabled(battery: Battery) -> bool:
@@ -120,10 +129,10 @@ def link_panel(battery: Battery) -> dict[str, Any]:
 
 def _latest_commands(battery: Battery) -> dict[str, Any]:
     names = {stove.pk: name for name, stove in battery.stoves_by_name.items()}
-    newest = Command.objects.filter(stove=OuterRef("pk")).order_by("-pk").values("pk")[:1]
-    ids = Stove.objects.filter(pk__in=names).values(newest=Subquery(newest))
     shown = {}
-    for command in Command.objects.filter(pk__in=ids).defer("grounds"):
+    for command in Command.objects.raw(LATEST_OF_EACH_STOVE, [battery.pk]):
+        if command.stove_id not in names:  # it has left the site file
+            continue
         # With no collector running, nobody else would say so.
         lapsed = command.status == Status.PENDING and has_lapsed(command)
         shown[names[command.stove_id]] = {
