@@ -13,11 +13,14 @@ WASTE_GAS_BAND = 10.0  # narrow, since a well-paced burn ends near this limit
 # A cut is a share of the gas flow, in logs. "At the limit" is one whole band past the start.
 CUT_AT_LIMIT = 0.10
 CUT_PER_SECOND_AT_LIMIT = 0.002
+MOST_NEARNESS = 2.0
+# A cut, however slight, stays on until well below where it began, so that noise cannot toggle it.
+LEAST_CUT, RELEASE_NEARNESS = 1e-4, -0.2
 MOST_AHEAD = 4.0  # % of travel by which the cut may lead a valve that does not follow
 GAS_LEAD = 0.02  # gas is cut by this much before air follows, so the flame errs lean
 LEAN_ROOM = 0.02  # left inside the lean bound, so that gas can always take the next step
 SHED_SECONDS = 120.0  # over a limit: two dome lags, by when a cut that works has shown
-SAME_POSITION = 1.5  # % of travel, backlash and noise included
+POSITION_DOUBT = 0.5  # % of travel: backlash and noise
 AIR_RESOLUTION = 0.3  # % of travel
 
 
@@ -81,20 +84,22 @@ class Cutback(Struct, array_like=True):
         if reading.gas_valve is None or (near <= 0 and not self.cut):
             return
         if (dome if self.for_dome else waste_gas) == -inf and near <= 0:
-            return
+            return  # the sensor that called for the cut is lost, so the cut stays
         if not self.cut:
-            self.gas, self.air, self.for_dome = reading.gas_valve, reading.air_valve, False
-            self.to_lean = to_lean
+            self.air = self.air_to_restore(limits, reading.air_valve) or reading.air_valve
+            self.gas, self.to_lean, self.for_dome = reading.gas_valve, to_lean, False
         self.for_dome |= dome > 0
         most = max(self.gas - reading.gas_valve + MOST_AHEAD, 0.0) * gas_gain
         self.held = min(max(self.held + CUT_PER_SECOND_AT_LIMIT * near * seconds, 0.0), most)
-        self.cut = self.held + CUT_AT_LIMIT * min(max(near, 0.0), 2.0)
+        self.cut = self.held + CUT_AT_LIMIT * min(max(near, 0.0), MOST_NEARNESS)
+        if near > RELEASE_NEARNESS:
+            self.cut = max(self.cut, LEAST_CUT)
 
     def reason(self, limits: Limits, reading: Reading) -> Phrase:
         return too_hot(limits, reading) or _near_limit(limits, reading, self.for_dome)
 
-    def target(self, burner: Burner, to_lean: float, wish: float | None) -> Valves:
-        """Where the cut puts the valves. A controller's `wish` for still less gas is granted."""
+    def target(self, burner: Burner, to_lean: float, wish: Valves | None) -> Valves:
+        """Where the cut puts the valves. Gas never goes above an able controller's `wish`."""
         reading, air = burner.reading, None
         gas = self.gas - self.cut / burner.gas_gain
         if not (self.air is None or reading.air_valve is None or reading.gas_valve is None):
@@ -105,16 +110,19 @@ class Cutback(Struct, array_like=True):
             change = (to_lean + cut_further - room) / burner.air_gain
             self.air_left, wanted = reading.air_valve, min(reading.air_valve + change, self.air)
             air = wanted if abs(wanted - reading.air_valve) > AIR_RESOLUTION else None
-        return Valves(gas if wish is None else min(gas, wish), air)
+        if wish is None or reading.gas_valve is None:
+            return Valves(gas, air)
+        if wish.gas is None:
+            return Valves(gas if gas < reading.gas_valve else None, air)
+        return Valves(min(gas, wish.gas), air)
 
-    def air_to_restore(self, position: float | None) -> float | None:
+    def air_to_restore(self, limits: Limits, position: float | None) -> float | None:
         """The air position before the last cut, unless it is back or someone has set another."""
-        if self.air is not None and position is not None:
-            if (
-                abs(position - self.air_left) <= SAME_POSITION
-                and position < self.air - AIR_RESOLUTION
-            ):
-                self.air_left = max(self.air_left, position)
-                return self.air
+        if self.air is None or position is None:
+            return None
+        as_left = abs(position - self.air_left) <= limits.valve_step_max + POSITION_DOUBT
+        if as_left and position < self.air - AIR_RESOLUTION:
+            self.air_left = max(self.air_left, position)
+        else:
             self.air = None
-        return None
+        return self.air

@@ -31,34 +31,47 @@ def guard_of(
 
 
 def plan(guard: Guard, stove: StoveState, burner: Burner, orders: Orders, outcome: Outcome) -> None:
-    """Set the outcome's proposal: the controller's, unless the guard must cut back."""
-    limits, reading, cutback = guard.limits, burner.reading, stove.cutback
+    """Set the outcome's proposal: the controller's, unless the guard must step in."""
+    reading, cutback = burner.reading, stove.cutback
     advice = outcome.advice.get(outcome.controller or "")
-    target, seconds = HOLD, burner.seconds
-    if blind := lost_input(reading, stove.reported):
-        outcome.reason = blind
-    elif advice and advice.able:
-        target = advice.target
+    blind = lost_input(reading, stove.reported)
+    wish = advice.target if advice and advice.able and not blind else None
     was_cut = cutback.cut > 0
-    cutback.update(limits, reading, guard.gas_gain, guard.to_lean, seconds)
-    if (cutback.cut and not was_cut) or (blind and not cutback.cut):
-        stove.standing = Standing()
-    if cutback.cut:
-        target = cutback.target(burner, guard.to_lean, target.gas)
-        outcome.cutback, outcome.reason = True, cutback.reason(limits, reading)
-    elif advice and advice.able and burner.ratio is not None and guard.to_rich < 0:
-        if target.gas is None or not target.gas <= guard.richest_gas():
-            target, outcome.reason = Valves(guard.richest_gas(), target.air), TOO_RICH_NOW
-            guard.limited = TOO_RICH
-    elif advice and advice.able and not blind and target.air is None:
-        target = Valves(target.gas, cutback.air_to_restore(reading.air_valve))
+    cutback.update(guard.limits, reading, guard.gas_gain, guard.to_lean, burner.seconds)
+    outcome.cutback = cutback.cut > 0
+    if outcome.cutback:
+        target = cutback.target(burner, guard.to_lean, wish)
+        outcome.reason = cutback.reason(guard.limits, reading)
+    elif wish is not None:
+        target = _amended(guard, stove, burner, wish, outcome)
+    else:
+        target, outcome.reason = HOLD, blind or outcome.reason
     if orders.mode is not Mode.AUTO:
-        target, why = stove.standing.propose(reading, target, outcome.reason, seconds)
-        if not outcome.cutback:
-            outcome.reason = why
+        if outcome.cutback != was_cut or (blind and not outcome.cutback):
+            stove.standing = Standing()
+        target, why = stove.standing.propose(reading, target, outcome.reason, burner.seconds)
+        outcome.reason = outcome.reason if outcome.cutback else why
     outcome.proposal = guard.bound(target)
     outcome.limited = outcome.reason if outcome.cutback else guard.limited
-    if orders.mode is Mode.AUTO and cutback.failed:
+    _shed_if_failed(stove, orders, outcome)
+
+
+def _amended(
+    guard: Guard, stove: StoveState, burner: Burner, wish: Valves, outcome: Outcome
+) -> Valves:
+    """The controller's wish, kept off the rich side and with air that a cutback took given back."""
+    if burner.ratio is not None and guard.to_rich < 0:
+        if wish.gas is not None and wish.gas <= guard.richest_gas():
+            return wish
+        outcome.reason, guard.limited = TOO_RICH_NOW, TOO_RICH
+        return Valves(guard.richest_gas(), wish.air)
+    if wish.air is None:
+        return Valves(wish.gas, stove.cutback.air_to_restore(guard.limits, guard.air))
+    return wish
+
+
+def _shed_if_failed(stove: StoveState, orders: Orders, outcome: Outcome) -> None:
+    if orders.mode is Mode.AUTO and stove.cutback.failed:
         outcome.shed, outcome.limited = True, CANNOT_HOLD
 
 
@@ -68,10 +81,9 @@ def stand_still(
     """For a stove that may not be moved, and so cannot be cut back either."""
     stove.standing = Standing()
     stove.cutback.watch(setup.site.limits, burner.reading, burner.seconds)
-    if orders.mode is Mode.AUTO and stove.cutback.failed:
-        outcome.shed, outcome.limited = True, CANNOT_HOLD
-    elif orders.approved and stove.interlock:
+    if orders.approved:
         outcome.limited = stove.interlock
+    _shed_if_failed(stove, orders, outcome)
 
 
 def write_in_auto(guard: Guard, stove: StoveState, outcome: Outcome, now: float) -> None:
@@ -117,6 +129,5 @@ def _through_slack(drive: Drive, position: float | None, target: float | None) -
 def _left_to_do(drive: Drive, position: float | None, target: float | None) -> float | None:
     if target is None or (position is not None and abs(target - position) <= ARRIVED):
         return None
-    return (
-        None if drive.command is not None and abs(target - drive.command) < RESOLUTION else target
-    )
+    sent = drive.command is not None and abs(target - drive.command) < RESOLUTION
+    return None if sent else target

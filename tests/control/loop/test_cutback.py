@@ -39,13 +39,23 @@ def test_it_works_with_no_controller_in_charge():
 
 
 def test_both_valves_are_given_back_once_the_stove_has_cooled():
-    rig = idle()
+    rig = Rig(Scripted(target=Valves(gas=55)), main="rl").settled()
     rig.warm("waste_gas_temp", 396)
     rig.run(120)
     assert rig.air < 55
     rig.warm("waste_gas_temp", 375)
     assert not rig.run(300)[-1].cutback
     assert (rig.gas, rig.air) == pytest.approx((55, 60), abs=0.5)
+
+
+def test_easing_a_cut_adds_no_gas_that_the_controller_has_not_asked_for():
+    rig = idle()
+    rig.warm("waste_gas_temp", 396)
+    rig.run(60)
+    rig.warm("waste_gas_temp", 375)
+    least = rig.gas
+    rig.run(300)
+    assert rig.gas <= least < 50
 
 
 @pytest.mark.parametrize(("set_by_hand", "expected"), [(None, 60), (48.0, 48)])
@@ -58,6 +68,13 @@ def test_air_that_a_burn_ended_without_comes_back_in_the_next(set_by_hand, expec
     rig.run(600, phase=Phase.ON_BLAST)
     rig.run(200)
     assert rig.air == pytest.approx(expected, abs=0.5)
+
+
+def test_noise_at_the_threshold_does_not_toggle_it():
+    rig = idle()
+    rig.warm("waste_gas_temp", 390)
+    outcomes = [rig.tick(waste_gas_temp=390 + noise) for noise in (0.3, -0.6, -0.9) * 10]
+    assert all(outcome.cutback for outcome in outcomes)
 
 
 def test_two_minutes_over_the_limit_sheds():
