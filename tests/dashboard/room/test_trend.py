@@ -1,0 +1,49 @@
+from datetime import UTC, datetime
+
+from django.contrib.sessions.models import Session
+
+from dashboard.room.frame import render_frame
+from dashboard.room.screen import Screen
+from stoveops.control.desk import Desk
+
+
+def test_a_stoves_trend_has_its_window_with_advice_beside_the_readings(room):
+    room.feed(1200)
+    room.feed(30, gas_flow=21_400.0, flue_o2=2.0)
+    room.feed(3, dome_temp=None)
+    table = room.client.get("/batteries/test/trend/?stove=S1&minutes=15").json()["stoves"]["S1"]
+    assert {len(column) for column in table.values()} == {300}
+    assert table["dome_temp"][-1] is None
+    assert table["expert"][-2] < table["gas_valve"][-2]
+    assert set(table["rl"]) == {None}
+    assert table["charge"][0] == "expert advisory"
+
+
+def test_frames_join_on_to_each_other_unless_too_much_lies_between(room):
+    def piece(since_ms):
+        return render_frame(Screen("test"), Desk.load(room.battery.pk), since_ms).trend
+
+    room.feed()
+    first = piece(None)
+    room.feed(6)
+    second = piece(first["until"])
+    assert second["since"] == first["until"]
+    assert second["stoves"]["S3"]["time"] == [first["until"] + 3000, first["until"] + 6000]
+    room.feed(1200)
+    third = piece(second["until"])
+    assert third["since"] == third["until"] > second["until"]
+
+
+def test_an_open_screen_keeps_its_login_alive(room):
+    before = Session.objects.get().expire_date
+    room.wait(3600)
+    room.client.get("/batteries/test/trend/")
+    assert (Session.objects.get().expire_date - before).total_seconds() == 3600
+
+
+def test_the_timeline_keeps_its_hours_when_the_clocks_go_back(room, operator):
+    room.now = datetime(2026, 10, 25, 2, 30, tzinfo=UTC)
+    room.client.logout()
+    room.client.force_login(operator)
+    room.feed()
+    assert "01:00 02:00 02:00 03:00 04:00 05:00" in room.text()
