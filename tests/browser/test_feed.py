@@ -46,16 +46,14 @@ def test_a_silent_socket_is_noticed_within_ten_seconds_and_never_given_up(advisi
     page.clock.install()
     advising.open(page)
     passing.clear()
-    page.clock.pause_at(page.evaluate("Date.now() / 1000 + 1"))
-    page.clock.run_for(9000)
+    page.clock.fast_forward(10_000)
     assert page.get_by_text("No connection to the server").is_visible()
-    assert page.get_by_role("button", name="Approve").first.is_disabled()
+    assert page.get_by_role("button", name="Approve").count() == 0
 
-    for _ in range(20):
+    for _ in range(25):
         page.clock.fast_forward("01:00:00")
     assert len(sockets) >= 8
     passing.append(True)
-    page.clock.resume()
     expect(page.get_by_text("No connection to the server")).to_be_hidden()
 
 

@@ -70,13 +70,12 @@ class Station:
     def __init__(self, url, slug, token):
         self.url, self.slug = url, slug
         self.signals = {}
-        self._headers = {"Authorization": f"Bearer {token}"}
+        headers = {"Authorization": f"Bearer {token}", "Connection": "close"}
+        self._client = httpx.Client(headers=headers, trust_env=False, timeout=60)
 
     def post(self, samples):
         address = f"{self.url}/api/v1/batteries/{self.slug}/samples"
-        body = msgspec.json.encode(samples)
-        options = {"headers": self._headers, "trust_env": False, "timeout": 60}
-        httpx.post(address, content=body, **options).raise_for_status()
+        self._client.post(address, content=msgspec.json.encode(samples)).raise_for_status()
 
     def post_now(self, **signals):
         self.post([sample_at(datetime.now(UTC), **self.signals | signals)])

@@ -57,14 +57,14 @@ def test_limits(room, signals, words):
     assert words in room.text()
 
 
-def test_dead_meters_are_announced_and_no_ratio_outlives_them(room):
+def test_dead_meters_are_announced_and_the_ratio_becomes_an_estimate(room):
     room.feed()
     assert "Air/gas 0.500" in room.text("/batteries/test/stoves/S1/")
     room.feed(60, gas_flow=None)
     text = room.text("/batteries/test/stoves/S1/")
     assert "Gas flow suspect" in text
     assert "No controller in charge, valves held The expert needs both flow meters." in text
-    assert "Air/gas —" in text, text[150:330]
+    assert "Air/gas, est. 0.500" in text
 
 
 def test_with_writing_off_an_approved_move_is_an_instruction(room, supervisor):
