@@ -72,9 +72,8 @@ def rank(name: str, hours: float) -> None:
         plants = SimulatedBattery(design, TRIAL_SEED), TwinBattery(twin, TRIAL_SEED)
         losses.append([run_trial(plant, make(), hours).flame_loss for plant in plants])
         print("{:24}{:8.1f}{:8.1f}".format(label, *losses[-1]), flush=True)
-    print(
-        f"Rank agreement (Kendall; 1 is the same order): {kendalltau(*zip(*losses, strict=True))[0]:.2f}"
-    )
+    agreement = kendalltau(*np.transpose(losses)).statistic
+    print(f"Rank agreement (Kendall; 1 is the same order): {agreement:.2f}")
 
 
 def load(path: Path, site: Site) -> History:

@@ -14,6 +14,7 @@ from stoveops.process.history import History, StoveHistory
 from stoveops.process.site import Site
 
 LEAST_BURNS = 3
+HEADER_SECONDS = 4 * 86_400.0  # of the latest pressures, which bounds the time that a fit takes
 LEAST_DOME_HOURS = 1.0
 EARLY_KNOTS = (0.0, 15, 30, 50, 80, 120, 180, 300, 480)  # s: the dome rises fastest at first
 LATE_KNOTS = 6
@@ -34,8 +35,9 @@ def fit_twin(site: Site, profile: Profile, history: History) -> Twin:
     knots = np.append(EARLY_KNOTS, np.linspace(EARLY_KNOTS[-1], burn_seconds, LATE_KNOTS + 1)[1:])
     trend = np.interp(table.since, knots, _course(table.since, table.dome, knots))
     fit = fit_response(table, trend[:, None])
-    start, end = min(burn.time[0] for burn in every), max(burn.time[-1] for burn in every)
-    recent = {name: history[name].between(start, end) for name in burns}
+    end = max(burn.time[-1] for burn in every)
+    recent = {name: history[name].between(end - HEADER_SECONDS, end) for name in burns}
+    recent = {name: record for name, record in recent.items() if len(record)}
     period = float(np.median(np.diff(every[0].time)))
     return Twin(
         site=replace(site, link=None),
