@@ -46,7 +46,8 @@ class AlwaysHold(Policy):
 class DeadbandRule(Policy):
     """A plain rule on the network's own inputs: step toward the aim, or down when over target."""
 
-    RECORDS, DOME_BAND = 3, 2.0  # how many it averages; °C
+    RECORDS = 3  # that it averages the ratio over
+    DOME_BAND = 2.0  # °C
 
     def judge(self, records: Sequence[Sequence[float]]) -> Verdict:
         recent = [TwinRecord(*record) for record in records[-self.RECORDS :]]
@@ -56,9 +57,10 @@ class DeadbandRule(Policy):
             moved_since += record.last_move
         lean, action = total / len(recent), Action.HOLD
         band = max(DEADBAND * now.step, LEAST_DEADBAND)  # the teacher's
-        if lean < -band or now.over_target > self.DOME_BAND:
+        over = 2 * now.over_target - TwinRecord(*records[0]).over_target  # a window from now
+        if lean < -band or over > self.DOME_BAND:
             action = Action.DECREASE
-        elif lean > band and now.over_target < -self.DOME_BAND:
+        elif lean > band and over < -self.DOME_BAND:
             action = Action.INCREASE
         return Verdict([float(action is each) for each in Action], None)
 
@@ -115,12 +117,6 @@ def trial(design: Design, setup: Setup, main: str, seed: int, hours: float) -> t
     return run_trial(battery, watch, hours), mean(misses)
 
 
-def with_dome_target(design: Design, target: float) -> Design:
-    line = f"dome_target = {design.site.limits.dome_target:g}"
-    text = design.site_text.replace(line, f"dome_target = {target:.0f}")
-    return msgspec.structs.replace(design, site_text=text)
-
-
 def show(label: str, degrees: float, score: Score) -> None:
     print(
         f"  {label:30}{degrees:5.1f} °C  unburnt {score.unburnt:4.2f}%  "
@@ -138,7 +134,7 @@ def compare(name: str, seed: int, hours: float, folder: Path | None) -> None:
     for label, (setup, main) in contenders(design.site, profile, policy).items():
         score, _ = trial(design, setup, main, seed, hours)
         show(label, score.flame_loss, score)
-    design = with_dome_target(DESIGNS[name], reference.dome_mean - CAP_DEPTH)
+    design = DESIGNS[name].with_site(dome_target=round(reference.dome_mean - CAP_DEPTH))
     print(f"{name}, dome target lowered to {design.site.limits.dome_target:g} °C: distance from it")
     for label, (setup, main) in contenders(design.site, profile, policy).items():
         score, miss = trial(design, setup, main, seed, hours)

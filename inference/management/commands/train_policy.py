@@ -76,3 +76,5 @@ class Command(BaseCommand):
             if in_use:
                 activate(version, COMMAND_LINE)
             self.stdout.write(f"Stored {version}, {'now' if in_use else 'not yet'} in service.")
+        if in_use and Kind.RANKING in in_service(battery):
+            self.stdout.write("It is not a default fallback: only `commission` scores a policy.")
