@@ -11,13 +11,14 @@ from inference.policy.runtime import ATTENTION, INPUT, Q_VALUES, session
 from inference.training.experiences import Episode, Experiences, Scaling
 from inference.training.learner import Learner
 from inference.training.networks import Attention
+from stoveops.process.errors import InputError
 
 CHECKED_WINDOWS = 256
 TOLERANCE = 1e-4  # of the largest Q-value: float32 sums in another order differ by about 1e-6
 
 
-class ExportMismatch(RuntimeError):
-    """onnxruntime does not compute what was trained."""
+class ExportMismatch(InputError):
+    """onnxruntime does not compute what was trained. Users see it, as the reason for no model."""
 
 
 def export(learner: Learner, scaling: Scaling, episode: Episode) -> bytes:
