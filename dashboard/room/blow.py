@@ -4,8 +4,10 @@ import msgspec
 import numpy as np
 from django.utils.translation import gettext as _
 
+from casebase.blast.case import STEP_SECONDS
 from casebase.blast.schedule import Kind
 from casebase.forecasting import summary
+from casebase.models import Forecast
 from dashboard.room.blast import Curve
 from dashboard.room.figures import (
     LEVEL_MARGIN,
@@ -32,6 +34,8 @@ def blow_figure(panel: StovePanel, curve: Curve | None) -> Json:
         if curve.outlet_temp:
             name = _("Outlet forecast")
             traces.append(drawn(curve.minutes, curve.outlet_temp, name, "--pen-4", dash="dash"))
+        if curve.kind is Kind.UPDATE:
+            traces += _forecast_at_start(panel)
     traces += _this_blow(panel) if blowing else _last_blow(panel)
     if not traces:
         return {"data": [], "layout": {"xaxis": {"visible": False}, "yaxis": {"visible": False}}}
@@ -47,6 +51,17 @@ def blow_figure(panel: StovePanel, curve: Curve | None) -> Json:
     if set_point:
         add_level(layout, Level(set_point, _("set point"), "dot"))
     return {"data": traces, "layout": layout}
+
+
+def _forecast_at_start(panel: StovePanel) -> list[Json]:
+    """An update follows what has been measured, so alone it would hide how wrong we were."""
+    first = panel.control.stove.forecasts.filter(kind=Kind.START, pending=True).first()
+    return [_past_forecast(first, _("Forecast at the start"))] if first else []
+
+
+def _past_forecast(row: Forecast, name: str) -> Json:
+    curve = msgspec.convert(summary(row), Curve)
+    return drawn(curve.minutes, curve.blast_temp, name, "--edge", dash="dash")
 
 
 def _this_blow(panel: StovePanel) -> list[Json]:
@@ -76,9 +91,6 @@ def _last_blow(panel: StovePanel) -> list[Json]:
     last = scored.order_by("-start_ms").first()
     if last is None or not last.measured:
         return []
-    curve = msgspec.convert(summary(last), Curve)
-    minutes = [step * curve.step_seconds / 60 for step in range(len(last.measured))]
-    return [
-        drawn(minutes, last.measured, _("Last blow"), "--pen-1"),
-        drawn(curve.minutes, curve.blast_temp, _("Its forecast"), "--edge", dash="dash"),
-    ]
+    minutes = [step * STEP_SECONDS / 60 for step in range(len(last.measured))]
+    measured = drawn(minutes, last.measured, _("Last blow"), "--pen-1")
+    return [measured, _past_forecast(last, _("Its forecast"))]

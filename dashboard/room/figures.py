@@ -61,11 +61,11 @@ def temperatures(site: Site, stove: str, small: bool = False) -> Json:
 def comparison(stove: str) -> Json:
     """Each controller's advice against the valve and the dome, shaded by who was in charge."""
     advised = [
-        _line(stove, name, controller_label(name), pen, ".1f", width=1.3)
+        _line(stove, name, controller_label(name), pen, "gas_valve", width=1.3)
         for name, pen in PENS.items()
     ]
     # Broad and underneath, so that advice to hold it where it is can still be seen.
-    valve = _line(stove, "gas_valve", _("Actual valve"), "--edge/0.55", ".1f", width=5)
+    valve = _line(stove, "valve_on_gas", _("Actual valve"), "--edge/0.55", "gas_valve", width=5)
     rows = [
         Row(_axis_title("dome_temp"), [_signal(stove, "dome_temp") | {"showlegend": False}]),
         Row(_axis_title("gas_valve"), [valve, *advised], height=2),
@@ -99,7 +99,7 @@ def firing(site: Site, stove: str) -> Json:
 
 def blast(site: Site, curves: dict[str, Curve], measured: float | None) -> Json:
     """The hot blast main so far, and each stove's forecast from here on."""
-    traces = [_line(name, "blast_temp", name, "--pen-1", ".0f") for name in site.battery.stoves]
+    traces = [_signal(name, "blast_temp") | {"name": name} for name in site.battery.stoves]
     for name, curve in curves.items():
         traces += forecast_traces(curve, curve.times_ms, _("%s forecast") % name)
     set_point = site.battery.blast_set_point
@@ -125,7 +125,7 @@ def forecast_traces(curve: Curve, x: list[float], name: str) -> list[Json]:
 
 def drawn(x: list[float], y: list[float], name: str, pen: str, **line: Any) -> Json:
     """A trace that brings its own points."""
-    return {"x": x, "y": y, **_style(name, pen, ".0f", **line)}
+    return {"x": x, "y": y, **_style(name, pen, "blast_temp", **line)}
 
 
 def add_level(layout: Json, level: Level, axis: str = "y") -> None:
@@ -176,16 +176,18 @@ def _lay_titles_flat(layout: Json) -> None:
 
 
 def _signal(stove: str, signal: str, pen: str = "--pen-1") -> Json:
-    return _line(stove, signal, signal_label(signal), pen, f".{SIGNALS[signal].decimals}f")
+    return _line(stove, signal, signal_label(signal), pen, signal)
 
 
-def _line(stove: str, column: str, name: str, pen: str, digits: str, **line: Any) -> Json:
-    return {"source": [stove, column], **_style(name, pen, digits, **line)}
+def _line(stove: str, column: str, name: str, pen: str, like: str, **line: Any) -> Json:
+    return {"source": [stove, column], **_style(name, pen, like, **line)}
 
 
-def _style(name: str, pen: str, digits: str, **line: Any) -> Json:
+def _style(name: str, pen: str, like: str, **line: Any) -> Json:
+    """`like` is the signal whose unit and decimals the trace has."""
+    hover = f"%{{y:.{SIGNALS[like].decimals}f}} {SIGNALS[like].unit}"
     line = {"color": pen, "width": 1.7} | line
-    return {"name": name, "mode": "lines", "line": line, "yhoverformat": digits}
+    return {"name": name, "mode": "lines", "line": line, "hovertemplate": hover}
 
 
 def _axis_title(signal: str) -> str:

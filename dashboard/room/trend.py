@@ -9,6 +9,8 @@ from stoveops.control.loop.orders import CONTROLLERS, Mode
 from stoveops.control.models import AdviceRecord
 from stoveops.plant.models import Battery, Stove
 from stoveops.plant.readings import load_columns
+from stoveops.process.history import PHASE_CODES
+from stoveops.process.signals import Phase
 from stoveops.process.site import Site
 
 Table = dict[str, list[Any]]  # columns by name; "time" is in ms, and NaN is sent as null
@@ -28,8 +30,7 @@ def load_trend(screen: Screen, battery: Battery, since_ms: int, until_ms: int) -
     """All that came after `since_ms`, up to and with `until_ms`."""
     stoves, times = battery.stoves_by_name, (since_ms + 1, until_ms)
     if screen.stove:
-        table = _readings(stoves[screen.stove], STOVE_SIGNALS, *times)
-        tables = {screen.stove: table | _advice(stoves[screen.stove], table["time"])}
+        tables = {screen.stove: _stove_table(stoves[screen.stove], *times)}
     else:
         tables = {name: _readings(stoves[name], OVERVIEW_SIGNALS, *times) for name in stoves}
     return {"since": since_ms, "until": until_ms, "stoves": tables}
@@ -38,6 +39,16 @@ def load_trend(screen: Screen, battery: Battery, since_ms: int, until_ms: int) -
 def charge_key(controller: str, mode: str) -> str | None:
     """Who was in charge of the valve, and how. In off and shadow nobody is."""
     return f"{controller} {mode}" if controller and mode in (Mode.AUTO, Mode.ADVISORY) else None
+
+
+def _stove_table(stove: Stove, first_ms: int, last_ms: int) -> Table:
+    table = _readings(stove, ["phase", *STOVE_SIGNALS], first_ms, last_ms)
+    # Beside the advice, a valve that is shut between burns would flatten every other line.
+    table["valve_on_gas"] = [
+        position if phase == PHASE_CODES[Phase.ON_GAS] else None
+        for phase, position in zip(table.pop("phase"), table["gas_valve"], strict=True)
+    ]
+    return table | _advice(stove, table["time"])
 
 
 def _readings(stove: Stove, signals: list[str], first_ms: int, last_ms: int) -> Table:

@@ -33,7 +33,7 @@ DRAW = """async ([trace, zone]) => {
 
 def test_a_zoom_is_shared_and_survives_updates(advising, page):
     advising.open(page, path="stoves/S1/?minutes=15")
-    page.wait_for_function("document.getElementById('comparison').data?.[1].x.length > 10")
+    page.wait_for_function("document.getElementById('comparison').data?.[2].x.length > 10")
     assert "Expert advising" in page.locator("#comparison").text_content()
     box = page.locator("#comparison").bounding_box()
     height = box["y"] + box["height"] * 0.7

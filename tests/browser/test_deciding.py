@@ -24,7 +24,7 @@ def replace_recommendation(page):
 
 def test_an_approval_becomes_an_instruction_and_is_in_the_audit_log(advising, page):
     advising.open(page)
-    task = page.locator('[data-stove="S1"] .task')
+    task = page.locator('[data-stove="S1"] .task:visible')
     task.get_by_role("button", name="Approve").click()
     expect(page.locator("#answer")).to_contain_text("move the valve by hand")
     expect(task).to_contain_text("Move by hand now")
@@ -68,7 +68,7 @@ def test_an_override_keeps_what_is_typed_through_updates_and_refusals(advising, 
     expect(reason).to_have_value("Smoke at the stack")
     gas.fill("54")
     gas.press("Enter")
-    expect(page.locator(".task")).to_contain_text("54.0 %")
+    expect(page.locator(".task:visible")).to_contain_text("54.0 %")
     expect(page.locator(".events")).to_contain_text("Smoke at the stack")
     expect(dialog).to_have_count(0)
 

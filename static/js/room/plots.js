@@ -81,7 +81,7 @@ export class Plots {
       const [name, fillcolor] = shades[value];
       const [x0, x1] = [Math.max(start, from), Math.min(end, to)];
       const text = x1 - x0 > LABEL_SHARE * (to - from) ? name : "";
-      const label = { text, textposition: "top left", font: { size: 12 } };
+      const label = { text, textposition: "bottom left", font: { size: 12 } };
       const box = { type: "rect", x0, x1, yref: "paper", y0: 0, y1: 1, layer: "below" };
       return { ...box, fillcolor, label, line: { width: 0 } };
     });

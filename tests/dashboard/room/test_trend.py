@@ -15,6 +15,7 @@ def test_a_stoves_trend_has_its_window_with_advice_beside_the_readings(room):
     assert {len(column) for column in table.values()} == {300}
     assert table["dome_temp"][-1] is None
     assert table["expert"][-2] < table["gas_valve"][-2]
+    assert table["valve_on_gas"] == table["gas_valve"]
     assert set(table["rl"]) == {None}
     assert table["charge"][0] == "expert advisory"
 
