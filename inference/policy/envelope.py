@@ -5,7 +5,7 @@ from stoveops.process.advice import Burner, Phrase, say
 from stoveops.process.signals import SIGNALS
 
 RICHEST = 0.04  # below the seeker's best ratio: room for its largest probe, and for noise
-FARTHEST = 0.3  # from the best ratio: twice the guard's bounds, and past any slip in training
+LEANEST = 0.3  # above the best ratio: twice the guard's bounds, and past any slip in training
 HOT_DEGREES = 5.0  # over the dome target
 
 TOO_RICH = say("Running rich: the envelope overrules the Q-network and takes gas off.")
@@ -47,10 +47,9 @@ def unfamiliar(card: PolicyCard, burner: Burner) -> Phrase | None:
                 value=value,
                 unit=SIGNALS[name].unit,
             )
+    # Far on the rich side it does not abstain, which would leave the stove there: see `overrule`.
     ratio = soft_ratio(burner)
-    if burner.peak and ratio and (off := abs(ratio / burner.peak.ratio - 1)) > FARTHEST:
-        template = (
-            "The ratio is {off:.0f}% from the best, outside what the Q-network was trained on."
-        )
-        return say(template, off=100 * off)
+    if burner.peak and ratio and (lean := ratio / burner.peak.ratio - 1) > LEANEST:
+        template = "The ratio is {lean:.0f}% lean, outside what the Q-network was trained on."
+        return say(template, lean=100 * lean)
     return None

@@ -1,6 +1,6 @@
 """The twin variant: learn in a twin of the plant, from a teacher, on the pupil's own mistakes.
 
-This is DAgger (Ross et al., 2011) around the paper's loss. The teacher steers the first lesson.
+This is DAgger around the paper's loss. The teacher steers the first lesson.
 The network steers the later ones, so that it is corrected in the states that it really reaches.
 """
 

@@ -8,7 +8,7 @@ import optax
 from flax import nnx
 from jax import Array
 from jax.flatten_util import ravel_pytree
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from inference.policy.card import Action, Agreement
 from inference.training import losses
@@ -21,13 +21,13 @@ ROUND = 100  # steps in one compiled scan, and between two draws from the replay
 
 
 class Batch(NamedTuple):
-    state: ArrayLike
-    later_state: ArrayLike
-    action: ArrayLike
-    label: ArrayLike
-    reward: ArrayLike
-    discount: ArrayLike
-    weight: ArrayLike
+    state: Array
+    later_state: Array
+    action: Array
+    label: Array
+    reward: Array
+    discount: Array
+    weight: Array
 
 
 class Learner:
@@ -75,7 +75,7 @@ class Learner:
         recall = tuple(float(right[label == a].mean()) if a in label else None for a in Action)
         return Agreement(float(right.mean()), float(np.mean(label == Action.HOLD)), recall)
 
-    def _forward(self, parameters: Array, windows: ArrayLike) -> Array:
+    def _forward(self, parameters: Array, windows: Array) -> Array:
         return nnx.merge(self._graph, self._unravel(parameters))(windows)
 
     def _loss(self, parameters: Array, batch: Batch, goal: Array) -> tuple[Array, Array]:
@@ -107,8 +107,8 @@ def learning_rate_schedule(settings: Settings) -> optax.Schedule:
     )
 
 
-def _batches(experiences: Experiences, chosen: NDArray[np.intp], weight: ArrayLike) -> Batch:
-    return Batch(
+def _batches(experiences: Experiences, chosen: NDArray[np.intp], weight: NDArray) -> Batch:
+    columns = (
         experiences.windows(experiences.state[chosen]),
         experiences.windows(experiences.later_state[chosen]),
         experiences.action[chosen],
@@ -117,3 +117,4 @@ def _batches(experiences: Experiences, chosen: NDArray[np.intp], weight: ArrayLi
         experiences.discount[chosen],
         weight,
     )
+    return Batch(*jax.device_put(columns))

@@ -108,12 +108,17 @@ class Attention(nnx.Module):
         # Each head fills its own slice of the embedding.
         owned = jnp.repeat(jnp.eye(HEADS), self.size // HEADS, axis=1)
         by_head = (owned[:, None, :] * values).reshape(-1, self.size)
-        return pooled.reshape(len(window), -1) @ by_head + self.value.bias[...]
+        return pooled.reshape(len(window), -1) @ by_head + _bias(self.value)
 
     def _fold(self, matrix: Array) -> tuple[Array, Array]:
         """`hidden @ matrix`, split into a map of the record and a term for its place."""
-        places = self.position[...] + self.embed.bias[...]
+        places = self.position[...] + _bias(self.embed)
         return self.embed.kernel[...] @ matrix, places @ matrix
+
+
+def _bias(layer: nnx.Linear) -> Array:
+    assert layer.bias is not None
+    return layer.bias[...]
 
 
 Embedding = Flatten | Convolutions | Recurrent | Attention

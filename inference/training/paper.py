@@ -55,8 +55,8 @@ class PaperTraining:
 
     def resume(self, file: BinaryIO) -> None:
         learner, saved = self.learner, np.load(file)
-        shape = jax.tree.structure((learner.parameters, learner.target, learner.moments))
-        leaves = [jnp.asarray(saved[f"arr_{index}"]) for index in range(shape.num_leaves)]
+        before, shape = jax.tree.flatten((learner.parameters, learner.target, learner.moments))
+        leaves = [jnp.asarray(saved[f"arr_{index}"]) for index in range(len(before))]
         learner.parameters, learner.target, learner.moments = jax.tree.unflatten(shape, leaves)
         learner.step, self.replay.priority = int(saved["step"]), saved["priority"]
 

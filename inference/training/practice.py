@@ -128,8 +128,8 @@ def _episodes(
     """One stove's samples, cut into its burns."""
     reward = -MISS_COST * np.abs(excess[1:]) - MOVE_COST * (action[:-1] != Action.HOLD)
     edges = np.flatnonzero(np.diff(active, prepend=False, append=False)).reshape(-1, 2)
+    burns = [(slice(first, end), slice(first, end - 1)) for first, end in edges if end - first > 1]
     return [
-        Episode(records[first:end], *(c[first : end - 1] for c in (action, label, reward)), False)
-        for first, end in edges
-        if end - first > 1
+        Episode(records[seen], action[moves], label[moves], reward[moves], finished=False)
+        for seen, moves in burns
     ]

@@ -1,4 +1,4 @@
-"""Proportional prioritised replay (Schaul et al., 2016).
+"""Proportional prioritised replay.
 
 Many batches are drawn at once, from one running sum. That costs a few microseconds a step where a
 sum tree costs more than the gradient, and a priority is at most one such draw out of date.
@@ -7,7 +7,7 @@ sum tree costs more than the gradient, and a priority is at most one such draw o
 import numpy as np
 from numpy.typing import NDArray
 
-PRIORITY_FLOOR = 1.0  # DQfD's bonus for demonstrations: a well-valued state may be misclassified
+PRIORITY_FLOOR = 1.0  # large, because a well-valued state may be misclassified
 
 
 class PrioritisedReplay:

@@ -20,7 +20,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     margin: float = 0.8
     target_sync_steps: int = 1_000
 
-    # The paper leaves these open. They are DQfD's (Hester et al., 2018), whose loss it uses.
+    # The paper leaves these open. They are ordinary values for its kind of loss, and not tuned.
     n_step: int = 10
     priority_exponent: float = 0.4
     importance_exponent: float = 0.6  # at the first step; it rises to 1 at the last

@@ -89,7 +89,7 @@ def test_a_model_for_another_plant_is_never_in_control(card):
         (burner(dome_temp=None), "Dome is missing"),
         (replace(burner(), peak=None), "seeker"),
         (replace(burner(), soft_gas_flow=None), "soft meters"),
-        (burner(ratio=1.5 * BEST), "50% from the best"),
+        (burner(ratio=1.5 * BEST), "50% lean"),
     ],
 )
 def test_it_abstains_outside_its_training_and_says_why(situation, cause):
@@ -98,7 +98,7 @@ def test_it_abstains_outside_its_training_and_says_why(situation, cause):
     assert cause in str(advice.reason)
 
 
-@given(st.sampled_from(Action), st.floats(0.8, 1.2), st.floats(1200, 1400))
+@given(st.sampled_from(Action), st.floats(0.5, 1.2), st.floats(1200, 1400))
 def test_no_network_can_run_rich_or_feed_a_hot_dome(action, share, dome):
     situation = burner(share * BEST, dome_temp=dome)
     move = (ask(always(action), situation).target.gas or 50) - 50
