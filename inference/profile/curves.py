@@ -1,7 +1,7 @@
 """Fit flow to valve and pressure, through whatever faults the history holds."""
 
 from dataclasses import dataclass
-from math import isnan, nan
+from math import hypot, isnan, nan, sqrt
 
 import numpy as np
 from msgspec.structs import replace
@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from inference.profile.statistics import (
     Floats,
     block_means,
-    resting_noise,
     robust_spread,
     white_noise,
 )
@@ -32,10 +31,12 @@ PRESSURE_POWER_RANGE = (0.2, 1.2)
 # How far a real valve may be from the typical one, and how fast its power changes along the curve.
 POWER_DOUBT, PRESSURE_POWER_DOUBT, BEND_DOUBT = 0.6, 0.1, 0.15
 BLOCKS_PER_INDEPENDENT_ERROR = 10  # a meter's error lasts for minutes
+BRIEF_BLOCKS = 30  # an error that outlasts a quarter of an hour is creep
 LEAST_WANDER = 0.001
 WORST_WANDER = 0.08  # a meter that follows its valve no better than this teaches nothing
 TUKEY_CUTOFF = 4.685
 BACKLASH_TRIALS = (0.0, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1.0, 1.3, 1.6, 2.0)  # %
+DAMPING_TRIALS = (0.01, 2.0, 4.0, 8.0, 15.0)  # s
 BACKLASH_EVIDENCE = 0.98  # backlash must cut the error to this share to be believed
 
 
@@ -62,7 +63,7 @@ def fit_curve(line: LineRecord, usual_pressure: float) -> tuple[FlowCurve, float
     curve, error = _fit(time, valve, log_pressure, log_flow, usual_pressure)
     if curve.wander > WORST_WANDER:
         return None
-    if backlash := _backlash(time, valve, error, curve.gain(float(np.median(valve)))):
+    if backlash := _backlash(time, valve, log_flow, error, curve.gain(float(np.median(valve)))):
         disc = through_backlash(valve, backlash)
         curve, _ = _fit(time, disc, log_pressure, log_flow, usual_pressure)
     return curve, backlash
@@ -76,7 +77,14 @@ def _fit(
     knots, log_flows, power, wander = _fit_blocks(*blocks)
     curve = FlowCurve(tuple(knots.tolist()), tuple(log_flows.tolist()), usual_pressure, power)
     error = log_flow - np.log(curve.flows(opening, usual_pressure * np.exp(log_pressure)))
-    return replace(curve, metered=True, noise=white_noise(error), wander=wander), error
+    (means,) = block_means(time, BLOCK_SECONDS, error)
+    brief = robust_spread(means[BRIEF_BLOCKS:] - means[:-BRIEF_BLOCKS]) / sqrt(2) or wander
+    creep = sqrt(max(wander**2 - brief**2, 0.0))
+    travel = robust_spread(blocks[0] - np.median(blocks[0]))
+    evidence = travel * sqrt(len(means) / BLOCKS_PER_INDEPENDENT_ERROR) / max(wander, LEAST_WANDER)
+    quality = {"noise": white_noise(error), "wander": wander, "creep": creep}
+    power_doubt = 1 / hypot(1 / POWER_DOUBT, evidence)
+    return replace(curve, metered=True, power_doubt=power_doubt, **quality), error
 
 
 def _frozen(values: Floats, time: Floats) -> NDArray[np.bool_]:
@@ -136,18 +144,19 @@ def _prior() -> tuple[Floats, Floats]:
     return np.array(rows), np.concatenate([values, np.zeros(len(bends))])
 
 
-def _backlash(time: Floats, valve: Floats, error: Floats, slope: float) -> float:
-    """The play that best explains the error's changes. `slope` is log flow per % of travel."""
-    # Just after a move a lagging meter looks like play, so only readings at rest are compared.
-    resting = np.abs(valve - np.interp(time - 2 * np.median(np.diff(time)), time, valve))
-    resting = resting <= max(4 * resting_noise(valve), 0.05)
-    if resting.sum() < LEAST_BLOCKS:
-        return 0.0
+def _backlash(time: Floats, valve: Floats, log_flow: Floats, error: Floats, gain: float) -> float:
+    """The play that best explains the error. A damped meter mimics play, so damping is tried."""
+    period = float(np.median(np.diff(time)))
+
+    def cost(log_soft: Floats, damping: float) -> float:
+        kernel = np.exp(-np.arange(0, 5 * damping, period) / damping)
+        shown = np.convolve(log_soft, kernel / kernel.sum())[: len(log_soft)]
+        return white_noise(*block_means(time, BLOCK_SECONDS, log_flow - shown))
+
     costs = []
     for play in BACKLASH_TRIALS:
-        slack = through_backlash(valve, play) - valve
-        (left,) = block_means(time[resting], BLOCK_SECONDS, (error - slope * slack)[resting])
-        costs.append(white_noise(left))
+        log_soft = log_flow - error + gain * (through_backlash(valve, play) - valve)
+        costs.append(min(cost(log_soft, damping) for damping in DAMPING_TRIALS))
     best = int(np.argmin(costs))
     return BACKLASH_TRIALS[best] if costs[best] < BACKLASH_EVIDENCE * costs[0] else 0.0
 

@@ -16,7 +16,7 @@ from inference.profile.traits import (
     StoveProfile,
     ValveTraits,
 )
-from inference.profile.transfer import mean_curve, transferred_profile
+from inference.profile.transfer import covering, mean_curve
 from stoveops.process.errors import InputError
 from stoveops.process.history import History, StoveHistory
 from stoveops.process.phases import VALVE_OPEN
@@ -84,8 +84,7 @@ def fit_profile(site: Site, history: History) -> Profile:
         curves = {line: _own_or_borrowed(fits, name, line) for line in LINES}
         backlash = {line: fit[1] if (fit := fits[name, line]) else 0.0 for line in LINES}
         fitted[name] = _fit_stove(site, firing, _assume_missing(site, firing, curves), backlash)
-    lent = transferred_profile(list(fitted.values()))
-    return Profile({name: fitted.get(name, lent) for name in site.battery.stoves})
+    return covering(site, Profile(fitted))
 
 
 def settled_burns(site: Site, record: StoveHistory) -> list[StoveHistory]:

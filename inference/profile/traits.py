@@ -33,6 +33,8 @@ class FlowCurve(Struct, frozen=True):
     metered: bool = False  # False: the shape is assumed, and the scale is only relative
     noise: float = 0.0  # of one meter reading about the curve, as a fraction
     wander: float = 0.0  # of half-minute means about the curve, as a fraction
+    creep: float = 0.0  # the part of the wander that lasts for hours, as fouling does
+    power_doubt: float = 0.0  # of its slope on log-log axes: large if the valve hardly moved
 
     @classmethod
     def typical(cls, valve: float, pressure: float, flow: float) -> Self:

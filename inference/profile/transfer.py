@@ -5,15 +5,25 @@ from typing import TypeVar
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from inference.profile.curves import KNOTS
-from inference.profile.traits import FlowCurve, StoveProfile, along
+from inference.profile.traits import FlowCurve, Profile, StoveProfile, along
+from stoveops.process.site import Site
 
 Numbers = TypeVar("Numbers", bound=Struct)
 
 
-def transferred_profile(neighbours: list[StoveProfile]) -> StoveProfile:
+def covering(site: Site, profile: Profile) -> Profile:
+    """The profile for exactly the site's stoves. One that it lacks borrows from the others."""
+    if tuple(profile.stoves) == site.battery.stoves:
+        return profile
+    lent = _transferred(list(profile.stoves.values()))
+    stoves = {name: profile.stoves.get(name, lent) for name in site.battery.stoves}
+    return replace(profile, stoves=stoves)
+
+
+def _transferred(neighbours: list[StoveProfile]) -> StoveProfile:
     metered = [stove for stove in neighbours if stove.metered]
     donors = metered or neighbours
     shared = [name for name in donors[0].signals if all(name in d.signals for d in donors)]
@@ -43,6 +53,7 @@ def mean_curve(curves: list[FlowCurve]) -> FlowCurve:
         pressure_power=fmean(curve.pressure_power for curve in curves),
         noise=fmean(curve.noise for curve in curves),
         wander=fmean(curve.wander for curve in curves),
+        creep=fmean(curve.creep for curve in curves),
     )
 
 

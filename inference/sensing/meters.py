@@ -4,7 +4,7 @@ Errors here are logs of meter / soft meter, so 0.03 is 3%.
 """
 
 from dataclasses import dataclass
-from math import exp, hypot, log, sqrt
+from math import copysign, exp, hypot, inf, log, sqrt
 
 from msgspec import Struct
 
@@ -19,14 +19,15 @@ BLOCKS_TO_CONVICT = 3
 # The meter is judged by what was known one to two of these ago, before any drift was learned.
 REFERENCE_SECONDS = 300.0
 METER_LAG_SECONDS = 15.0  # the most by which a meter's damping trails the valve and pressure
-WANDERS_ALLOWED = 4.5
+WANDERS_ALLOWED = 4.0
 DOUBTS_ALLOWED = 3.0
 LEAST_SPIKE, SPIKE_NOISES = 0.10, 7.0
 SPIKES_IN_A_ROW = 3  # more than this is a lasting error
 NOISE_MEMORY = 100  # readings or blocks
 # How wrong a curve may be away from where it was learned: per unit of log opening past its
 # knots, and per square of log pressure from the usual.
-VALVE_REACH_ERROR, PRESSURE_REACH_ERROR = 0.5, 0.3
+VALVE_REACH_ERROR, PRESSURE_REACH_ERROR = 0.25, 0.15
+NO_GAUGE_ERROR = 0.25  # what an unseen main's swings can do to the flow
 LEAST_VALVE = 10.0  # %; below it, and below this share of the usual pressure, meters cut off
 LEAST_PRESSURE_SHARE = 0.3
 KNOWN_WELL = 0.05  # a soft meter learned live is offered once its doubt is under this
@@ -40,11 +41,25 @@ class Learning:
     noise: float  # of one block, inflated because a meter's errors last for many blocks
     creep: float  # of a healthy meter in an hour
     least_tolerance: float
-    leash: float  # the most that may ever be learned
+    leash: float  # the most that may ever be learned at the usual opening and pressure
 
 
-FITTED = Learning((0.01, 0.05, 0.1, 0.03), noise=0.1, creep=0.003, least_tolerance=0.03, leash=0.08)
-ASSUMED = Learning((3.0, 0.4, 0.4, 0.1), noise=0.02, creep=0.003, least_tolerance=0.05, leash=99.0)
+ASSUMED = Learning(
+    (3.0, 0.4, 0.3, 0.05), noise=0.015, creep=0.003, least_tolerance=0.035, leash=inf
+)
+
+
+def _learning_for(curve: FlowCurve | None) -> Learning:
+    if curve is None or not curve.metered:
+        return ASSUMED
+    slope = hypot(0.025, curve.power_doubt)
+    return Learning(
+        doubts=(hypot(0.007, curve.creep), slope, 2 * slope, 0.015),
+        noise=0.06,
+        creep=max(0.002, curve.creep / 2),
+        least_tolerance=0.03,
+        leash=max(0.06, WANDERS_ALLOWED * curve.creep),
+    )
 
 
 class Meter(Struct, array_like=True, gc=False):
@@ -62,6 +77,7 @@ class Meter(Struct, array_like=True, gc=False):
     spikes: int = 0
     strikes: int = 0  # blocks in a row beyond tolerance
     verdict: Fault | None = None
+    gauged: bool = True  # the line has a pressure gauge
     # Sums over the block in hand.
     seconds: float = 0.0
     count: int = 0
@@ -90,7 +106,7 @@ class Line:
         self.signals = (f"{name}_valve", f"{name}_pressure", f"{name}_flow")
         self.curve = curve
         self.slack = backlash / 2
-        self.learning = FITTED if curve and curve.metered else ASSUMED
+        self.learning = _learning_for(curve)
         self.least_pressure = least_pressure
 
     def read(
@@ -113,6 +129,7 @@ class Line:
         if curve is None:
             dead = flow is not None and self._should_flow(valve, pressure)
             return None, Fault.DEAD if dead else None, dead
+        meter.gauged = pressure is not None
         meter.disc = follow(meter.disc, valve, self.slack)
         knots, log_valve = curve.log_valves, log(meter.disc)
         opening = log_valve - (knots[0] + knots[-1]) / 2
@@ -166,7 +183,7 @@ class Line:
             DOUBTS_ALLOWED * known.doubt(_terms(opening, head)),
             WANDERS_ALLOWED * curve.wander,
         )
-        return abs(error) > allowed + 2 * abs(motion) + _reach_error(curve, opening, head)
+        return abs(error) > allowed + 2 * abs(motion) + _reach_error(meter, curve, opening, head)
 
     def _wild(self, meter: Meter, lasting: Fault) -> Fault:
         meter.spikes += 1
@@ -194,12 +211,13 @@ class Line:
         terms = _terms(opening, head)
         reference = meter.reference or Correction.unknown(learning.doubts)
         meter.doubt = reference.doubt(terms)
-        wander = max(curve.wander, meter.noise / sqrt(count))
+        wander = max(sqrt(max(curve.wander**2 - curve.creep**2, 0.0)), meter.noise / sqrt(count))
         tolerance = max(learning.least_tolerance, WANDERS_ALLOWED * wander)
-        tolerance = hypot(tolerance, DOUBTS_ALLOWED * meter.doubt)
-        unsure = motion + _reach_error(curve, opening, head)
-        error = seen - min(max(reference.at(terms), -learning.leash), learning.leash)
-        if abs(error) > tolerance + unsure:
+        tolerance = hypot(tolerance, DOUBTS_ALLOWED * meter.doubt, DOUBTS_ALLOWED * curve.creep)
+        unsure = hypot(motion, _reach_error(meter, curve, opening, head))
+        overreach = max(abs(reference.weights[0]) - learning.leash, 0.0)
+        error = seen - reference.at(terms) + copysign(overreach, reference.weights[0])
+        if abs(error) > hypot(tolerance, unsure):
             meter.strikes += 1
             if meter.strikes >= BLOCKS_TO_CONVICT:
                 meter.verdict = Fault.READS_HIGH if error > 0 else Fault.READS_LOW
@@ -226,6 +244,7 @@ def _terms(opening: float, head: float) -> Terms:
     return (1.0, opening, opening * opening, head)
 
 
-def _reach_error(curve: FlowCurve, opening: float, head: float) -> float:
+def _reach_error(meter: Meter, curve: FlowCurve, opening: float, head: float) -> float:
     beyond = abs(opening) - (curve.log_valves[-1] - curve.log_valves[0]) / 2
-    return VALVE_REACH_ERROR * max(beyond, 0.0) + PRESSURE_REACH_ERROR * head * head
+    of_pressure = PRESSURE_REACH_ERROR * head * head if meter.gauged else NO_GAUGE_ERROR
+    return hypot(VALVE_REACH_ERROR * max(beyond, 0.0), of_pressure)

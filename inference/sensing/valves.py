@@ -2,7 +2,8 @@
 
 from msgspec import Struct
 
-LEAST_MOVE = 0.15  # %, above a position transmitter's last digit
+LEAST_MOVE = 0.25  # %, above the flicker of a position transmitter's last digit
+LEAST_COMMAND = 1.5  # times the least move: a smaller one may be obeyed unseen
 MOVE_NOISES = 6.0
 ANSWER_SECONDS = 30.0  # a move this soon after a command in its direction was an answer to it
 COMMANDS_IGNORED = 8  # a few small commands may vanish in backlash
@@ -53,7 +54,7 @@ def follow_valve(
         elif ours:
             steering.answers, steering.foreign_until = 0, now + FOREIGN_SECONDS
         resting_at, valve.ignored, valve.stuck = position, 0, False
-    elif written is not None and ours and abs(written - position) > 2 * least:
+    elif written is not None and ours and abs(written - position) > LEAST_COMMAND * least:
         _count_ignored(steering, valve, now)
     elif now - max(valve.asked_up, valve.asked_down) > UNPROVEN_STUCK_SECONDS:
         valve.ignored = 0

@@ -16,6 +16,8 @@ JUMP_ACCEPTED_SECONDS = 900.0  # a level that lasts this long is the new truth
 # A lively signal keeps turning back by more than its last digit, so it cannot rest for long.
 LIVELY_RESOLUTIONS, LIVELY_SHARE = 1.5, 0.2
 LIVELY_STILL_SECONDS, LIVELY_STILL_SAMPLES = 45.0, 15
+# One whose noise spans many digits hardly ever repeats itself, and is called frozen sooner.
+FINE_RESOLUTIONS, FINE_STILL_SHARE = 20.0, 1 / 3
 STILL_MARGIN = 4.0  # times the longest healthy rest
 SMOOTH_STILL_MARGIN = 20.0  # a smooth signal rests for as long as the process does
 
@@ -63,8 +65,7 @@ def watch_signal(
         if value < rules.resting_below:
             return None
         watch.still += seconds
-        frozen = watch.still > LIVELY_STILL_SECONDS and watch.still > _still_limit(watch, rules)
-        return Fault.FROZEN if frozen else None
+        return Fault.FROZEN if watch.still > _still_limit(watch, rules) else None
     size, fault = abs(change), None
     if size > rules.least_spike and size > SPIKE_STEPS * watch.step:
         if steady and _is_too_fast(watch, rules, size, seconds):
@@ -96,11 +97,10 @@ def _is_too_fast(watch: Watch, rules: Rules, size: float, seconds: float) -> boo
 
 def _still_limit(watch: Watch, rules: Rules) -> float:
     known = rules.known_still_seconds
-    least = max(
-        LIVELY_STILL_SECONDS,
-        LIVELY_STILL_SAMPLES * rules.sample_seconds,
-        STILL_MARGIN * max(watch.longest_still, known),
-    )
+    least = max(LIVELY_STILL_SECONDS, LIVELY_STILL_SAMPLES * rules.sample_seconds)
+    if watch.step > FINE_RESOLUTIONS * watch.resolution:
+        least *= FINE_STILL_SHARE
+    least = max(least, STILL_MARGIN * max(watch.longest_still, known))
     if watch.changes >= LEAST_CHANGES and watch.liveliness > LIVELY_SHARE:
         return least
     return max(least, SMOOTH_STILL_MARGIN * known if known else rules.smooth_still_seconds)

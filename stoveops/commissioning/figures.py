@@ -35,7 +35,7 @@ def _scores(entries: list[Entry]) -> Figure:
     }
     layout = _axes(_("Mean flame loss, °C"), "")
     layout["yaxis"] |= {"autorange": "reversed", "ticksuffix": " "}
-    return {"data": [bars], "layout": layout | {"bargap": 0.45}}
+    return {"data": [bars], "layout": layout | {"bargap": 0.45, "margin": {"r": 40}}}
 
 
 def _traces(entries: list[Entry]) -> Figure:
@@ -62,7 +62,7 @@ def _curves(lines: dict[str, LineFit], valve_title: str) -> Figure:
         line = {"mode": "lines", "line": {"color": pen, "width": 1.5, "dash": dash}}
         data.append(shared | dots | {"x": fit.seen.x, "y": fit.seen.y, "showlegend": False})
         data.append(shared | line | {"x": fit.curve.x, "y": fit.curve.y})
-    return {"data": data, "layout": _axes(valve_title, _("Flow at the usual pressure, Nm³/h"))}
+    return {"data": data, "layout": _axes(valve_title, _("Flow, Nm³/h"))}
 
 
 def _name(entry: Entry) -> str:

@@ -4,12 +4,12 @@ from datetime import date
 from typing import TYPE_CHECKING, Any
 
 import msgspec
-from casebase.seeds import Seeds
-from casebase.service import store_seeds
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from casebase.seeds import Seeds
+from casebase.service import store_seeds
 from inference import versions
 from inference.models import ModelVersion
 from stoveops.access.roles import Role, require_role
@@ -100,8 +100,10 @@ def finish(run: Run, result: "Commissioned") -> None:
 @transaction.atomic
 def put_in_service(run: Run, user: object) -> None:
     """Activate all of a run's models together, and approve its seed cases."""
-    if run.status != Run.Status.DONE:
+    if run.report is None:
         raise InputError(_("Only a finished commissioning can be put in service."))
+    if {row.stove for row in run.report.coverage} != {*run.battery.site.battery.stoves}:
+        raise InputError(_("The battery's stoves have changed since then. Commission it again."))
     for version in run.versions.all():
         if not version.active:
             versions.activate(version, user)

@@ -1,16 +1,11 @@
 """The demo plant, commissioned once and briefly, for tests of what is done with the result."""
 
-from datetime import timedelta
 from functools import cache
 
-from inference.sensing.replay import replay
 from stoveops.commissioning.pipeline import Effort, commission
-from stoveops.plant.readings import merge_readings
 from stoveops.plant.sites import save_site
-from stoveops.plant.timeline import recut
-from stoveops.process.samples import to_ms
-from stoveops.simulator.battery import START
 from stoveops.simulator.designs import DEMO
+from stoveops.transfer.bulk import store_history
 from tests.support.firing import demo_history
 
 BRIEF = Effort(policy=False, runs=1, hours=1)
@@ -27,10 +22,6 @@ def first_hours(hours):
 
 def demo_battery(hours=0):
     battery = save_site(DEMO.site_text, "tests")
-    timed = (
-        (round(now * 1000), r) for now, readings in replay(first_hours(hours)) for r in readings
-    )
-    merge_readings(battery, timed)
-    for stove in battery.stoves_by_name.values():
-        recut(stove, to_ms(START), to_ms(START + timedelta(hours=hours, minutes=1)))
+    if hours:
+        store_history(battery, first_hours(hours))
     return battery

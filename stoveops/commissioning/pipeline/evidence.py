@@ -68,7 +68,7 @@ def _forecast_errors(site: Site, blows: list[Blow]) -> tuple[float | None, float
         query = replace(blow, blast_curve=[], outlet_curve=[], dome_curve=[])
         ours = curve_error(forecast(site, library, query).blast, blow.blast_curve)
         before = previous.get(blow.stove)
-        baseline = before and curve_error(before.blast_curve, blow.blast_curve)
+        baseline = curve_error(before.blast_curve, blow.blast_curve) if before else None
         if ours is not None and baseline is not None:
             errors.append((ours, baseline))
         previous[blow.stove] = blow

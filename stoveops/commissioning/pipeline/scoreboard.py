@@ -50,7 +50,7 @@ class Arena:
             for name, controller in controllers.items()
             if has_meters or not controller.needs_flow_meters
         ]
-        entries = []
+        entries: list[Entry] = []
         for name, metered in entrants:
             progress(len(entries) / len(entrants))
             entries.append(self._entry(name, metered))

@@ -7,6 +7,7 @@ from inference.versions import in_service
 from stoveops.commissioning import runs
 from stoveops.commissioning.models import SILENCE, Run
 from stoveops.control.models import StoveControl
+from stoveops.plant.sites import save_site
 from stoveops.process.advice import say
 from tests.support.commissioned import demo_battery, demo_result
 
@@ -65,3 +66,10 @@ def test_a_second_start_is_refused_until_the_first_falls_silent(client, engineer
     assert "Not responding" in client.get(f"{URL}{first.pk}/").text
     client.post(f"{URL}start/")
     assert [run.status for run in Run.objects.all()] == [Run.Status.QUEUED, Run.Status.FAILED]
+
+
+def test_models_for_other_stoves_are_not_put_in_service(client, engineer, run):
+    save_site(run.battery.site_file.replace('"S3"', '"S4"'), "tests")
+    client.force_login(engineer)
+    assert "stoves have changed" in client.post(f"{URL}{run.pk}/activate/", follow=True).text
+    assert not in_service(run.battery)

@@ -93,3 +93,13 @@ def test_too_little_history_is_refused(rows):
     history = {name: record.rows(slice(rows)) for name, record in demo_history().items()}
     with pytest.raises(InputError, match="30 minutes on gas"):
         fit_profile(SITE, history)
+
+
+def test_a_damped_meter_is_not_taken_for_backlash():
+    history = {"S1": demo_history()["S1"]}
+    record, curve = history["S1"], demo_profile().stoves["S1"].gas
+    kernel = np.exp(-np.arange(20) / 3)
+    flow = curve.flows(record["gas_valve"], record["gas_pressure"])
+    noise = np.random.default_rng(1).normal(1, 0.008, len(record))
+    record["gas_flow"][:] = np.convolve(flow, kernel / kernel.sum())[: len(record)] * noise
+    assert fit_profile(SITE, history).stoves["S1"].gas_valve.backlash == 0
