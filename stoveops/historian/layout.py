@@ -238,6 +238,7 @@ def _quality_columns(
 ) -> dict[int, int]:
     """For each value column that has one, the column that gives its quality."""
     by_name = {name_key(_without(_VALUE, header[index])): index for index in free}
+    by_name.pop("", None)
     bare = [index for index in free if name_key(header[index]) in ("quality", "质量", "validity")]
     qualities = {}
     for index in free:
@@ -246,7 +247,7 @@ def _quality_columns(
             qualities |= {i: index for i in free if i != index and time_of[i] == time_of[index]}
         elif index in bare:
             qualities[index - 1] = index
-        elif base and by_name.get(base, index) != index:
+        elif base in by_name and base != name_key(header[index]):
             qualities[by_name[base]] = index
     return qualities
 

@@ -72,7 +72,7 @@ class NumberReader:
         self._seen[column] |= self._proven_marks(text)
         doubtful = text.filter(text.str.contains(_DOUBTFUL))
         mark = self._mark(column)
-        if not mark and point_default:
+        if not mark and self._is_point(column, point_default):
             doubtful = doubtful.filter(doubtful.str.contains(",", literal=True))
         if len(doubtful):
             self._guesses.setdefault((column, mark or "."), doubtful[0])

@@ -43,7 +43,7 @@ class Quality:
             return key.startswith(_GOOD_WORDS) or key in _YES
         if number in (0, 1):
             return number == self._good_of_0_and_1()
-        return number < 2**16 and (number % 256 in _OPC_DA_GOOD or number == _PERCENT_GOOD)
+        return 0 < number < 2**16 and (number % 256 in _OPC_DA_GOOD or number == _PERCENT_GOOD)
 
     def _good_of_0_and_1(self) -> int | None:
         codes = self._first_codes

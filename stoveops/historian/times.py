@@ -23,8 +23,8 @@ _CLOCK = (
     r"\s*(?P<utc>z\b|utc|gmt)?(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?"
 )
 # Clocks without colons, rewritten with them: 20260314085930, 20260314T085930 and 08.59.30.
-_COMPACT = (r"^(\d{8}|\d{4}-\d\d-\d\d)[T _]?(\d\d)(\d\d)(\d\d)", "${1} ${2}:${3}:${4}")
-_DOTTED = (r"([ T]\d\d?)\.(\d\d)\.(\d\d)([.,]\d+)?$", "${1}:${2}:${3}${4}")
+_COMPACT = (r"^(\d{8}|\d{4}-\d\d-\d\d)[Tt _]?(\d\d)(\d\d)(\d\d)", "${1} ${2}:${3}:${4}")
+_DOTTED = (r"([ Tt]\d\d?)\.(\d\d)\.(\d\d)([.,]\d+)?$", "${1}:${2}:${3}${4}")
 _NUMBER = r"^\d+([.,]\d+)?([eE]\+?\d+)?$"
 _LONGEST_TIME = 64
 
