@@ -66,11 +66,11 @@ def test_only_engineers_change_anything(client, upload, supervisor):
 
 def test_from_upload_to_download_to_undo_with_a_real_worker(distributed, page):
     distributed.load_site(SHANGHAI_FILE)
-    distributed.run("create_user", "eve", "--role", "engineer", stdin="a long password\n")
+    password = distributed.run("create_user", "eve", "--role", "engineer")
     with distributed.serving() as url:
         page.goto(f"{url}/history/")
         page.fill("[name=username]", "eve")
-        page.fill("[name=password]", "a long password")
+        page.fill("[name=password]", password)
         page.keyboard.press("Enter")
         page.set_input_files("[name=file]", EXPORTS / "chinese-report.csv")
         page.click("text=Upload and preview")
