@@ -3,10 +3,7 @@ from django.utils.translation import gettext_lazy as _
 
 from stoveops.transfer.export_choices import Format, Subject
 
-
-def _time_field(label: object) -> forms.CharField:
-    widget = forms.TextInput({"type": "datetime-local"})
-    return forms.CharField(label=label, required=False, widget=widget)
+_TIME_INPUT = forms.TextInput({"type": "datetime-local"})
 
 
 class ExportForm(forms.Form):
@@ -28,8 +25,8 @@ class ExportForm(forms.Form):
             (Format.PARQUET, _("Parquet (readings only)")),
         ],
     )
-    start = _time_field(_("From"))
-    end = _time_field(_("Up to"))
+    start = forms.CharField(label=_("From"), required=False, widget=_TIME_INPUT)
+    end = forms.CharField(label=_("Up to"), required=False, widget=_TIME_INPUT)
 
 
 class UploadForm(forms.Form):

@@ -1,4 +1,4 @@
-"""Putting tags that were logged at different times onto common rows."""
+"""From spooled tags to each stove's rows, a window of time after another."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -6,7 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from stoveops.historian.holding import Series, lifetimes, usual_interval
+from stoveops.historian.grid import Grid, union
+from stoveops.historian.holding import Series
 from stoveops.historian.layout import Kind
 from stoveops.historian.report import FileReport, Gap
 from stoveops.historian.rows import BAD, COLUMN_OF, Piece, Rows, Times, Values, bits, infer_phases
@@ -19,9 +20,6 @@ from stoveops.process.site import Site
 SAMPLES_PER_WINDOW = 28_800  # a day at 3 s
 LONGEST_WINDOW_MS = 86_400_000
 CONTEXT_SHARE = 12  # a window is aligned along with a twelfth of each neighbour
-SAME_SCAN_MS = 1_000  # a logger stamps the tags of one scan less than this apart
-DENSE_SHARE = 0.6  # in a wide file, an empty cell of a column this full is a missing value
-SLOW_FILE_GAP = 2.5  # in usual row spacings, where that is more than the site's own gap
 BLAST_SIGNALS = [COLUMN_OF["blast_temp"], COLUMN_OF["blast_flow"]]
 
 
@@ -72,7 +70,7 @@ class Aligner:
         for stove in self._site.battery.stoves:
             own = {target.field: tags[target] for target in tags if target.stove == stove}
             if own:
-                grid = _union([series.time for series in own.values()])
+                grid = union([series.time for series in own.values()])
                 table = np.full((len(FIELDS), len(grid)), np.nan)
                 for field, (time, values) in own.items():
                     at = slice(None) if len(time) == len(grid) else np.searchsorted(grid, time)
@@ -85,21 +83,20 @@ class Aligner:
         tags = self._context(window, start - margin, end + margin)
         if not tags:
             return {}
-        grid, dense = self._grid(tags)
-        spacing = usual_interval(grid)
-        stamps = _stamps(grid, spacing, tags)
+        grid = Grid(tags, self._site, wide=self._kind is Kind.WIDE)
+        time, stamps = grid.time, grid.stamps
         inside = (stamps >= start) & (stamps < end) & (np.diff(stamps, prepend=0) > 0)
         standing, self._standing = self._standing, {}
         columns = {}
         for target in dict.fromkeys([*tags, *standing]):
-            series = tags.get(target, Series(grid[:0], np.empty(0)))
-            if target in standing and (not len(series.time) or series.time[0] > grid[0]):
-                series = _join([Series(grid[:1], np.array([standing[target]])), series])
-            values, held = self._on_grid(target, series, grid, spacing, target in dense)
+            series = tags.get(target, Series(time[:0], np.empty(0)))
+            if target in standing and (not len(series.time) or series.time[0] > time[0]):
+                series = _join([Series(time[:1], np.array([standing[target]])), series])
+            values, held = grid.place(target, series)
             self._report.held += int((held & inside & np.isfinite(values)).sum())
             columns[target] = values[inside]
-            edge = np.searchsorted(grid, end - margin)
-            if edge < len(grid) and held[edge] and np.isfinite(values[edge]):
+            edge = np.searchsorted(time, end - margin)
+            if edge < len(time) and held[edge] and np.isfinite(values[edge]):
                 self._standing[target] = values[edge]
         if window + 1 not in self._spool.windows:
             self._standing = {}
@@ -114,53 +111,10 @@ class Aligner:
                     parts[target].append(Series(time[first:last], values[first:last]))
         return {target: _join(parts[target]) for target in sorted(parts)}
 
-    def _grid(self, tags: dict[Target, Series]) -> tuple[Times, set[Target]]:
-        """The rows' times, and the tags that are never held because they are on every row.
-
-        The fastest tag sets the rows. Another adds a row only where there is none to join.
-        """
-        by_speed = sorted(tags, key=lambda target: -len(tags[target].time))
-        dense = set()
-        if self._kind is Kind.WIDE:
-            rows = len(_union([series.time for series in tags.values()]))
-            dense = {target for target in tags if len(tags[target].time) > DENSE_SHARE * rows}
-        grid = _union([tags[target].time for target in dense or by_speed[:1]])
-        spacing = usual_interval(grid) or np.inf
-        reach = min(spacing, self._site.battery.sample_seconds * 1000)
-        for target in by_speed:
-            time = tags[target].time
-            row = _row_of(time, grid, spacing)
-            alone = (row == len(grid)) | (grid[np.minimum(row, len(grid) - 1)] - time >= reach)
-            if alone.any():
-                grid = np.union1d(grid, time[alone])
-        return grid, dense
-
-    def _on_grid(
-        self, target: Target, series: Series, grid: Times, spacing: float, dense: bool
-    ) -> tuple[Values, np.ndarray]:
-        """The tag's value on each row, and whether it is held there from an earlier row."""
-        row = np.minimum(_row_of(series.time, grid, spacing), len(grid) - 1)
-        rows = np.arange(len(grid))
-        point = np.searchsorted(row, rows, side="right") - 1
-        fresh = (point >= 0) & (row[point] == rows)
-        held = np.zeros(len(grid), bool)
-        if not dense and not fresh.all():
-            gap_ms = self._gap_ms(spacing)
-            ends = np.append(np.flatnonzero(np.diff(grid) > gap_ms), len(grid) - 1)
-            stretch_end = grid[ends[np.searchsorted(ends, row)]]
-            until = np.minimum(np.append(series.time[1:], grid[-1]), stretch_end)
-            life = lifetimes(target.field, series, until - series.time, spacing, gap_ms)
-            young = grid - series.time[point] < life[point]
-            held = (point >= 0) & ~fresh & young & (grid <= stretch_end[point])
-        return np.where(fresh | held, series.values[point], np.nan), held
-
-    def _gap_ms(self, spacing: float) -> float:
-        return max(self._site.gap_seconds * 1000, SLOW_FILE_GAP * spacing)
-
     def _note_gaps(self, rows: dict[str, Rows]) -> None:
         if not rows:
             return
-        time = _union([own.time for own in rows.values()])
+        time = union([own.time for own in rows.values()])
         if self._last_time is not None:
             time = np.insert(time, 0, self._last_time)
         self._last_time = int(time[-1])
@@ -181,30 +135,6 @@ def _join(parts: list[Series]) -> Series:
     return Series(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
 
-def _union(times: list[Times]) -> Times:
-    union = times[0]
-    for time in times[1:]:
-        if not np.array_equal(time, union):
-            union = np.union1d(union, time)
-    return union
-
-
-def _row_of(time: Times, grid: Times, spacing: float) -> np.ndarray:
-    """The first row that knows each point: the next, or one of the same scan just before."""
-    after = np.searchsorted(grid, time)
-    exact = grid[np.minimum(after, len(grid) - 1)] == time
-    same_scan = (after > 0) & (time - grid[after - 1] < min(SAME_SCAN_MS, spacing / 2 or np.inf))
-    return after - (same_scan & ~exact)
-
-
-def _stamps(grid: Times, spacing: float, tags: dict[Target, Series]) -> Times:
-    """The rows' times: whole seconds, if a scan's tags differ only in their milliseconds."""
-    if spacing < 2 * SAME_SCAN_MS or not (grid % 1000).any():
-        return grid
-    staggered = any(not np.isin(series.time, grid).all() for series in tags.values())
-    return (grid + 500) // 1000 * 1000 if staggered else grid
-
-
 def _stove_rows(stove: str, time: Times, columns: dict[Target, Values]) -> Rows:
     table = np.full((len(FIELDS), len(time)), np.nan)
     own = {target.field for target in columns if target.stove == stove}
@@ -222,7 +152,11 @@ def _stove_rows(stove: str, time: Times, columns: dict[Target, Values]) -> Rows:
         blowing = np.where(rows.phase > 0, rows.phase == PHASE_CODES[Phase.ON_BLAST], idle)
         table[np.ix_(shared, ~blowing)] = np.nan
         rows = _to_rows(time, table.T)
-    return rows[logged] if own or any(t.stove != EVERY_STOVE for t in columns) else rows
+    return (
+        rows[np.flatnonzero(logged)]
+        if own or any(t.stove != EVERY_STOVE for t in columns)
+        else rows
+    )
 
 
 def _to_rows(time: Times, table: Values) -> Rows:

@@ -11,13 +11,14 @@ from stoveops.historian import limits, times
 from stoveops.historian.cells import CellReader, Tag
 from stoveops.historian.dates import DateReader
 from stoveops.historian.daylight import Instants, RepeatedHours, to_instants
-from stoveops.historian.layout import Kind, Layout, TimeColumn, ValueColumn, tag_names
+from stoveops.historian.layout import Kind, Layout, ValueColumn, tag_names
 from stoveops.historian.names import shown, split_note
 from stoveops.historian.quality import Quality
 from stoveops.historian.report import MAX_EXAMPLES, FileReport, Skip
 from stoveops.historian.rows import EMPTY, Mask, Piece, Values
 from stoveops.historian.table import BROKEN, LINE, Table
 from stoveops.historian.tagmap import EVERY_STOVE, Tags
+from stoveops.historian.time_columns import TimeColumn
 from stoveops.historian.units import find_unit
 from stoveops.process.errors import InputError
 
@@ -96,7 +97,7 @@ class Extractor:
                 lost.update(doubtful.lines.tolist())
                 if self._layout.kind is not Kind.STANDARD:
                     # The tag changed at some time in these hours, so its old value ends here.
-                    first = doubtful.piece[[int(doubtful.piece.time.argmin())]]
+                    first = doubtful.piece[doubtful.piece.time.argmin(keepdims=True)]
                     yield replace(first, values=np.where(np.isnan(first.values), np.nan, EMPTY))
         self._context.report.skip(Skip.REPEATED_HOUR, len(lost), min(lost, default=0))
 

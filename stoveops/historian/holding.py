@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stoveops.historian.rows import Times, Values
+from stoveops.historian.rows import Mask, Times, Values
 from stoveops.historian.tagmap import PHASE
 
 # These stand still for hours, so an on-change log of them may be silent for as long.
@@ -29,26 +29,39 @@ def usual_interval(time: Times) -> float:
     return float(np.quantile(np.diff(time), 0.5, method="lower")) if len(time) > 1 else 0.0
 
 
+def longest_silence(time: Times, gap_ms: float) -> float:
+    """The longest silence that these times' own rhythm explains."""
+    if len(time) < 2:
+        return gap_ms
+    if _on_time(time).mean() >= REGULAR_SHARE:
+        return max(gap_ms, MISSED_SCANS * usual_interval(time))
+    return max(gap_ms, QUIET_SPELLS * float(np.quantile(np.diff(time), 0.9, method="lower")))
+
+
 def lifetimes(field: str, series: Series, silences: Times, spacing: float, gap_ms: float) -> Values:
     """For how many ms each point stands, given the silence after it and the rows' spacing.
 
     A point stands through a silence that its tag's way of logging explains. Any other silence is
     a gap in that tag, and the point then stands for one usual interval only.
     """
-    intervals = np.diff(series.time)
     usual = usual_interval(series.time)
-    on_time = np.abs(intervals - usual) <= REGULAR_TOLERANCE * usual
-    regular = len(intervals) > 0 and on_time.mean() >= REGULAR_SHARE
-    repeated = on_time & (series.values[1:] == series.values[:-1]) & np.isfinite(series.values[1:])
-
-    longest: Values | float
-    if regular and repeated.mean() > REPEATED_SHARE:
-        longest = (1 + 2 * REGULAR_TOLERANCE) * usual
-    elif field in STEPWISE or not len(intervals):
-        longest = np.inf if field in STEPWISE else gap_ms
+    if _is_timed(series):
+        explained = silences <= (1 + 2 * REGULAR_TOLERANCE) * usual
     else:
-        quiet = np.quantile(intervals, 0.9, method="lower")
-        longest = max(gap_ms, MISSED_SCANS * usual if regular else QUIET_SPELLS * float(quiet))
-    if field in FLOWS and not (regular and repeated.mean() > REPEATED_SHARE):
-        longest = np.where(series.values == 0, np.inf, longest)  # behind a shut valve
-    return np.where(silences <= longest, np.inf, max(0.0, usual - spacing / 2))
+        at_rest = (series.values == 0) & (field in FLOWS) | (field in STEPWISE)
+        explained = at_rest | (silences <= longest_silence(series.time, gap_ms))
+    return np.where(explained, np.inf, max(0.0, usual - spacing / 2))
+
+
+def _on_time(time: Times) -> Mask:
+    usual = usual_interval(time)
+    return np.abs(np.diff(time) - usual) <= REGULAR_TOLERANCE * usual
+
+
+def _is_timed(series: Series) -> bool:
+    """Whether the tag is written at every scan, changed or not."""
+    if len(series.time) < 2:
+        return False
+    on_time, values = _on_time(series.time), series.values
+    repeated = on_time & (values[1:] == values[:-1]) & np.isfinite(values[1:])
+    return bool(on_time.mean() >= REGULAR_SHARE and repeated.mean() > REPEATED_SHARE)

@@ -4,20 +4,19 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 import polars as pl
 
 from stoveops.historian import times
-from stoveops.historian.dates import readings_of
 from stoveops.historian.names import fold, name_key, shown, split_note
 from stoveops.historian.table import Table
+from stoveops.historian.time_columns import TIME_WORDS, TimeColumn, find_times, mostly
 from stoveops.historian.units import find_unit
 from stoveops.process.errors import InputError
 
 SAMPLED_CELLS = 25
 
-_TIME = "date ?time|time ?stamp|time|zeit|时间戳?|时刻"
 _VALUE = "value ?y?|val|wert|数?值"
 _QUALITY = "quality|validity|status|qual|质量戳?|品质"
 # Header words, as `name_key` spells them, best first.
@@ -31,12 +30,6 @@ _ROLES = {
     "stove": "stove stovename stoveid stoveno 炉号 热风炉",
     "unit": "unit units uom engunits engunit einheit 单位",
 }
-_TIME_NAME = re.compile(rf"{_TIME}|date|datum|epoch|unix|日期|^(t|ts)$")
-_CLOCK_ONLY = re.compile(
-    r"((1899|190[04])-\d\d-\d\d |[上下]午 ?)?\d\d?:\d\d[\d:.,]*( ?[ap]\.?m\.?)?"
-)
-_DATE_ONLY = re.compile(r"(\w+([-/. ])\w+\2\w+|\d+年\d+月\d+日)( 0?0:00(:00)?)?")
-_STATED_ZONE = re.compile(r"(?<![a-z])(?:utc|gmt)\s*(?:([-+])(\d\d?):?(\d\d)?)?")
 
 
 class Kind(StrEnum):
@@ -44,19 +37,6 @@ class Kind(StrEnum):
     WIDE = "wide"  # a row for each time, and a column for each tag
     PAIRED = "paired"  # a time column beside each tag's column
     LONG = "long"  # a row for each tag and time
-
-
-@dataclass(frozen=True)
-class TimeColumn:
-    clock: int
-    date: int | None = None  # where the date has a column of its own
-    numeric: bool = False
-    offset_ms: int | None = None  # from a header such as "Time (UTC+8)"
-
-    def text(self, block: pl.DataFrame) -> pl.Series:
-        if self.date is None:
-            return block[str(self.clock)]
-        return times.join_date_and_clock(block[str(self.date)], block[str(self.clock)])
 
 
 @dataclass(frozen=True)
@@ -87,7 +67,7 @@ def tag_names(name: str) -> list[str]:
 def find_layout(table: Table, head: pl.DataFrame) -> Layout:
     samples = [_sample(head[str(index)]) for index in range(len(table.header))]
     names = _column_names(table)
-    time_columns, time_parts = _find_times(names, samples)
+    time_columns, time_parts = find_times(names, samples)
     if not time_columns:
         listed = ", ".join(shown(name) for name in table.header[:8] if name)
         raise InputError(f"No column holds both a date and a time of day. Its columns: {listed}.")
@@ -113,11 +93,7 @@ def _sample(cells: pl.Series) -> list[str]:
 def _column_names(table: Table) -> list[list[str]]:
     """For each column, its cells in every header row, alone and after the merged cell above."""
     rows = [table.above, table.header, *table.below]
-    joined = [
-        [f"{group} {cell}".strip() if cell else "" for group, cell in zip(groups, row, strict=True)]
-        for upper, row in pairwise(rows)
-        for groups in [accumulate(upper, lambda last, cell: cell or last)]
-    ]
+    joined = [_under_groups(upper, row) for upper, row in pairwise(rows)]
     uses = Counter(table.header)
     names = []
     for index, cell in enumerate(table.header):
@@ -129,63 +105,12 @@ def _column_names(table: Table) -> list[list[str]]:
     return names
 
 
-def _mostly(sample: list[str], pattern: re.Pattern[str]) -> bool:
-    return 2 * sum(bool(pattern.fullmatch(cell)) for cell in sample) > len(sample)
-
-
-def _time_role(names: list[str], sample: list[str]) -> str | None:
-    """Whether a column holds a "date", a "clock", "both", a "count" of days or seconds, or none."""
-    if _mostly(sample, _CLOCK_ONLY):
-        return "clock"
-    named = any(_TIME_NAME.search(fold(name)) for name in names[:1])
-    if _mostly(sample, _DATE_ONLY) or (named and _mostly(sample, re.compile(r"\d{8}"))):
-        days = [cell.removesuffix(":00").removesuffix("0:00").removesuffix(" 0") for cell in sample]
-        if any(map(readings_of, days)):
-            return "date"
-    if not named and not any(":" in cell for cell in sample):
-        return None
-    cells = pl.Series(sample, dtype=pl.String)
-    if times.looks_numeric(cells):
-        return "count" if named and times.read_counts(cells, 1)[times.WALL].count() else None
-    return "both" if any(map(readings_of, times.date_part(cells))) else None
-
-
-def _find_times(
-    names: list[list[str]], samples: list[list[str]]
-) -> tuple[list[TimeColumn], set[int]]:
-    """The time columns to use, and the indexes of every column that holds part of a time."""
-    roles = {i: role for i in range(len(names)) if (role := _time_role(names[i], samples[i]))}
-    dates = [i for i, role in roles.items() if role == "date"]
-    found = [
-        TimeColumn(i, offset_ms=_stated_offset(names[i])) for i in roles if roles[i] == "both"
-    ] or [
-        TimeColumn(i, min(dates, key=lambda d: abs(i - d)), offset_ms=_stated_offset(names[i]))
-        for i in roles
-        if roles[i] == "clock" and dates
-    ]
-    if not found and dates and "clock" not in roles.values():
-        # A full time that starts at midnight looks like a date.
-        found = [TimeColumn(i) for i in dates if any(":" in cell for cell in samples[i])]
-    found = found or [
-        TimeColumn(i, numeric=True, offset_ms=_stated_offset(names[i]))
-        for i in roles
-        if roles[i] == "count"
-    ]
-    # Side by side, two columns give one time twice. The one in UTC has no doubtful hour.
-    kept = found[:1]
-    for before, column in pairwise(found):
-        if any(i not in roles for i in range(before.clock, column.clock)):
-            kept.append(column)
-        elif column.offset_ms is not None:
-            kept[-1] = column
-    return kept, set(roles)
-
-
-def _stated_offset(names: list[str]) -> int | None:
-    if not names or not (found := _STATED_ZONE.search(fold(names[0]))):
-        return None
-    sign, hours, minutes = found.groups(default="0")
-    return (-1 if sign == "-" else 1) * (int(hours) * 60 + int(minutes)) * 60_000
+def _under_groups(upper: list[str], row: list[str]) -> list[str]:
+    names, group = [], ""
+    for above, cell in zip(upper, row, strict=True):
+        group = above or group  # a merged cell has its text in its first column
+        names.append(f"{group} {cell}".strip() if cell else "")
+    return names
 
 
 def _find_role(role: str, names: list[list[str]], free: list[int]) -> int | None:
@@ -199,7 +124,7 @@ def _find_long(
     """The tag and value columns, if there are such. One of them must go by a known name."""
     tag, value = roles["tag"], roles["value"]
     rest = [index for index in free if index not in roles.values() and samples[index]]
-    numeric = [index for index in rest if _mostly(samples[index], re.compile(r"[-+\d.,e ]+"))]
+    numeric = [index for index in rest if mostly(samples[index], re.compile(r"[-+\d.,e ]+"))]
     if tag is None and value is not None:
         tag = next((index for index in rest if index not in numeric), None)
     if value is None and len(numeric) == 1 and roles["stove"] is None:
@@ -217,7 +142,7 @@ def _value_columns(
     for index in free:
         own = names[index]
         if len(time_columns) > 1 and not _without(_VALUE, table.header[index]):
-            own = [_without(_TIME, name) for name in names[time_of[index].clock]] + own
+            own = [_without(TIME_WORDS, name) for name in names[time_of[index].clock]] + own
         own = list(dict.fromkeys(n for name in own for n in tag_names(name)))
         if own and index not in qualities.values():
             cells = [row[index] for row in (*table.below, table.above)]
@@ -240,7 +165,7 @@ def _quality_columns(
     by_name = {name_key(_without(_VALUE, header[index])): index for index in free}
     by_name.pop("", None)
     bare = [index for index in free if name_key(header[index]) in ("quality", "质量", "validity")]
-    qualities = {}
+    qualities: dict[int, int] = {}
     for index in free:
         base = name_key(_without(_QUALITY, header[index]))
         if index in bare and len(bare) == 1:

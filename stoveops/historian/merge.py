@@ -6,6 +6,7 @@ that no other import claims, so it never touches what arrived live.
 """
 
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -94,7 +95,7 @@ def pack_claims(time: Times, claims: Claims) -> bytes:
     return zlib.compress(np.stack([np.diff(time, prepend=0), claims]).astype("<i8").tobytes(), 1)
 
 
-def claims_at(time: Times, packed: list[bytes]) -> Claims:
+def claims_at(time: Times, packed: Iterable[bytes | memoryview]) -> Claims:
     """What all these records claim at each time."""
     total = np.zeros(len(time), np.int64)
     for record in packed:

@@ -81,11 +81,11 @@ def _tags_in(table: Table, layout: Layout, head: pl.DataFrame) -> Iterator[Found
             yield FoundTag(column.names, column.unit, values)
         return
     name = pl.col(str(layout.tag)).str.strip_chars(' \t"').alias("name")
-    cells = pl.col(str(layout.values[0].index)).drop_nulls().str.strip_chars()
+    value = pl.col(str(layout.values[0].index)).drop_nulls().str.strip_chars()
     for block in chain([head], islice(table.blocks, BLOCKS_SEARCHED)):
         named = block.filter(~name.is_in(["", *table.header]) & ~name.str.starts_with("$"))
         groups = named.group_by(name, maintain_order=True)
-        distinct = groups.agg(cells.unique(maintain_order=True).head(MAX_STATES))
+        distinct = groups.agg(value.unique(maintain_order=True).head(MAX_STATES))
         for tag, values in distinct.head(limits.MAX_COLUMNS).rows():
             yield FoundTag(tag_names(tag), None, values)
 

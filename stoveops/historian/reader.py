@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
-from pathlib import Path
 from typing import IO
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -51,7 +50,7 @@ def read_export(
     tag_map: TagMap | None = None,
     options: Options | None = None,
     progress: Callable[[float], None] = lambda share: None,
-    scratch_folder: Path | None = None,
+    scratch_folder: str | None = None,
 ) -> Iterator[Export]:
     """Read the whole file first, so that anything wrong with it is known before a row is used."""
     options = options or Options()

@@ -82,14 +82,12 @@ def infer_phases(values: Values) -> NDArray[np.int64]:
     blast_flow, blast_temp, valve, flow = (
         values[:, COLUMN_OF[name]] for name in ("blast_flow", "blast_temp", "gas_valve", "gas_flow")
     )
-    rules = (
+    firing = np.where(np.isnan(valve), flow > GAS_FLOWING, valve > VALVE_OPEN)
+    rules: list[tuple[Mask, int]] = [
         (blast_flow > BLAST_FLOWING, PHASE_CODES[Phase.ON_BLAST]),
         (np.isnan(valve) & np.isnan(flow), 0),
-        (
-            np.where(np.isnan(valve), flow > GAS_FLOWING, valve > VALVE_OPEN),
-            PHASE_CODES[Phase.ON_GAS],
-        ),
+        (firing, PHASE_CODES[Phase.ON_GAS]),
         (np.isnan(blast_flow) & ~np.isnan(blast_temp), PHASE_CODES[Phase.ON_BLAST]),
-    )
+    ]
     conditions, codes = zip(*rules, strict=True)
     return np.select(conditions, codes, PHASE_CODES[Phase.CHANGEOVER])

@@ -1,10 +1,14 @@
 """Writing many readings at once, by each database's fastest way."""
 
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 
 import numpy as np
 import polars as pl
 from django.db import connection, transaction
+from django.utils import timezone
 
 from stoveops.historian.merge import Merged, merge
 from stoveops.historian.rows import Rows, Times
@@ -18,10 +22,27 @@ from stoveops.process.signals import SIGNALS
 CHUNK_ROWS = 7_200
 # One statement for many rows crosses from Python into SQLite once, and frees the GIL as it runs.
 ROWS_PER_STATEMENT = 400
+PAUSE_SECONDS = 0.03
 
 
 def chunks(rows: Rows) -> list[Rows]:
     return [rows[start : start + CHUNK_ROWS] for start in range(0, len(rows), CHUNK_ROWS)]
+
+
+@contextmanager
+def short_transaction(battery: Battery) -> Iterator[None]:
+    """Hold the battery's timeline for one chunk, then let live samples have their turn."""
+    with transaction.atomic():
+        lock_timeline(battery)
+        yield
+    give_way()
+
+
+def give_way() -> None:
+    # SQLite has no queue of writers. One that waits tries again after up to 25 ms, at first.
+    live = Battery.objects.filter(fresh_until__gt=timezone.now())
+    if connection.vendor == "sqlite" and live.exists():
+        time.sleep(PAUSE_SECONDS)
 
 
 def load_rows(stove: Stove, first_ms: int, last_ms: int) -> Rows:
@@ -40,8 +61,7 @@ def store_history(battery: Battery, history: History) -> None:
         stove = battery.stoves_by_name[name]
         for rows in chunks(Rows.from_history(columns)):
             first_ms, last_ms = int(rows.time[0]), int(rows.time[-1])
-            with transaction.atomic():
-                lock_timeline(battery)
+            with short_transaction(battery):
                 stored = load_rows(stove, first_ms, last_ms)
                 write_merged(stove, merge(rows, stored, np.zeros_like(rows.time)))
             recut(stove, first_ms, last_ms)

@@ -7,7 +7,7 @@ from stoveops.audit.log import record
 from stoveops.historian.align import LONGEST_WINDOW_MS
 from stoveops.historian.merge import claims_at, unmerge
 from stoveops.plant.models import Stove
-from stoveops.plant.timeline import lock_timeline, recut
+from stoveops.plant.timeline import recut
 from stoveops.transfer import bulk
 from stoveops.transfer.attempts import Attempt, Watcher
 from stoveops.transfer.models import Claim, ImportRun
@@ -32,8 +32,7 @@ def undo(run: ImportRun, user: object, watcher: Watcher | None = None) -> int:
     claim_ids = list(run.claims.order_by("-first_ms").values_list("pk", flat=True))
     removed = 0
     for done, claim_id in enumerate(claim_ids, 1):
-        with transaction.atomic():
-            lock_timeline(run.battery)
+        with bulk.short_transaction(run.battery):
             attempt.update(progress=done / len(claim_ids))
             removed += _release(Claim.objects.select_related("stove__battery").get(pk=claim_id))
     with transaction.atomic():
@@ -48,7 +47,7 @@ def _release(claim: Claim) -> int:
     mine = claims_at(stored.time, [claim.packed])
     stored, mine = stored[mine != 0], mine[mine != 0]
     others = claims_between(stove, *span).exclude(pk=claim.pk).values_list("packed", flat=True)
-    rows, remains = unmerge(stored, mine, claims_at(stored.time, list(others)))
+    rows, remains = unmerge(stored, mine, claims_at(stored.time, others))
     bulk.delete_rows(stove, stored.time)
     bulk.insert_rows(stove, rows[remains])
     recut(stove, *span)

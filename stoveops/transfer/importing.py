@@ -18,7 +18,7 @@ from stoveops.historian.reader import Export, read_export
 from stoveops.historian.rows import Rows
 from stoveops.historian.tagmap import TagMap
 from stoveops.plant.models import Cycle, Stove
-from stoveops.plant.timeline import lock_timeline, recut
+from stoveops.plant.timeline import DAY_MS, recut
 from stoveops.process.cycles import Span, cut_cycles, cut_spans
 from stoveops.process.errors import InputError
 from stoveops.process.history import PHASE_CODES
@@ -29,6 +29,8 @@ from stoveops.transfer.models import Claim, ImportRun
 from stoveops.transfer.report import EXAMPLES_SHOWN, ImportReport
 
 READING_SHARE = 0.3  # of the progress bar
+# Engineers review candidates one by one. Commissioning makes cases of the older cycles.
+CANDIDATE_DAYS = 7
 UNFINISHED = "The readings end before the cycle does."
 
 
@@ -43,7 +45,7 @@ def carry_out(run: ImportRun, file: IO[bytes], watcher: Watcher | None = None) -
             msgspec.convert(run.tag_map, TagMap),
             msgspec.convert(run.options, Options),
             progress=lambda share: attempt.advance(READING_SHARE * share),
-            scratch_folder=settings.STOVEOPS_HOME,
+            scratch_folder=str(settings.STOVEOPS_HOME),
         ) as export:
             return _Import(attempt, export).finish()
     except BaseException as error:
@@ -72,7 +74,8 @@ class _Import:
         if run.dry_run:
             return self._close(ImportRun.Status.CHECKED)
         if report.last_ms:
-            harvest = collect_candidates(self._battery, report.first_ms, report.last_ms)
+            first_ms = max(report.first_ms, report.last_ms - CANDIDATE_DAYS * DAY_MS)
+            harvest = collect_candidates(self._battery, first_ms, report.last_ms)
             report.candidate_cases = harvest.blast_cases
         with transaction.atomic():
             if not (report.new or report.merged or repeated):
@@ -93,12 +96,12 @@ class _Import:
                 if not self._run.dry_run:
                     # Even if nothing changed: a killed import may have stopped just before this.
                     recut(stove, int(rows.time[0]), int(rows.time[-1]))
+                    bulk.give_way()
             share = done / self._export.window_count
             self._attempt.advance(READING_SHARE + (1 - READING_SHARE) * share)
 
     def _store(self, stove: Stove, rows: Rows) -> Merged:
-        with transaction.atomic():
-            lock_timeline(self._battery)
+        with bulk.short_transaction(self._battery):
             self._attempt.update(progress=self._run.progress)
             merged = _merged(stove, rows)
             bulk.write_merged(stove, merged)
@@ -166,4 +169,4 @@ def _merged(stove: Stove, rows: Rows) -> Merged:
     first_ms, last_ms = int(rows.time[0]), int(rows.time[-1])
     stored = bulk.load_rows(stove, first_ms, last_ms)
     others = claims_between(stove, first_ms, last_ms).values_list("packed", flat=True)
-    return merge(rows, stored, claims_at(rows.time, list(others) if len(stored) else []))
+    return merge(rows, stored, claims_at(rows.time, others if len(stored) else []))

@@ -64,7 +64,8 @@ class ImportRun(models.Model):
 
     @property
     def state(self) -> str:
-        return str(_("Interrupted") if self.interrupted else self.Status(self.status).label)
+        stopped = self.interrupted and self.status != self.Status.QUEUED
+        return str(_("Interrupted") if stopped else self.Status(self.status).label)
 
     def set_choices(self, tag_map: msgspec.Struct, options: msgspec.Struct) -> None:
         self.tag_map, self.options = msgspec.to_builtins(tag_map), msgspec.to_builtins(options)

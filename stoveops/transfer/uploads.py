@@ -1,6 +1,7 @@
 """Files that wait for an engineer to check their map."""
 
 import uuid
+from typing import IO, cast
 
 import msgspec
 from django.core.files import File
@@ -19,9 +20,9 @@ def accept_upload(
     battery: Battery, user: object, file: File, map_file: File | None, encoding: str
 ) -> ImportRun:
     """Keep the file with its preview. One that is not a table of readings is refused unsaved."""
-    known = read_tag_map(map_file.file) if map_file else saved_map(battery)
-    found = preview(file.file, battery.site, known, encoding or None)
-    run = ImportRun(battery=battery, user=str(user), file_name=file.name)
+    known = read_tag_map(_contents(map_file)) if map_file else saved_map(battery)
+    found = preview(_contents(file), battery.site, known, encoding or None)
+    run = ImportRun(battery=battery, user=str(user), file_name=file.name or "")
     run.preview = msgspec.to_builtins(found)
     run.set_choices(found.draft, Options(encoding=encoding or None))
     run.upload.save(uuid.uuid4().hex, file)
@@ -37,3 +38,7 @@ def discard_upload(run: ImportRun, user: object) -> None:
             run.save(update_fields=["upload"])
         else:
             run.delete()
+
+
+def _contents(upload: File) -> IO[bytes]:
+    return cast(IO[bytes], upload.file)

@@ -46,7 +46,9 @@ def test_a_tag_that_drops_out_is_not_bridged():
     pressure = every(15, 150, base=4) | every(15, 900, start=750, base=4)
     readings, _ = read(long_file(HS1_DOME_T=every(3, 900), HS1_GAS_F=flow, HS1_GAS_P=pressure))
     assert column(readings, "gas_flow") == [flow.get(second) for second in range(0, 900, 3)]
-    assert column(readings, "gas_pressure") == [pressure.get(s // 15 * 15) for s in range(0, 900, 3)]
+    assert column(readings, "gas_pressure") == [
+        pressure.get(s // 15 * 15) for s in range(0, 900, 3)
+    ]
 
 
 def test_a_missed_scan_of_a_timed_tag_stays_missing():
@@ -93,3 +95,9 @@ def test_a_shared_blast_main_goes_to_the_stove_on_blast():
     assert column(readings, "blast_temp", "S2") == [1150, None]
     assert column(readings, "gas_pressure", "S2") == [5, 6]
     assert column(readings, "gas_pressure", "S3") == []
+
+
+def test_a_stove_that_drops_out_is_not_bridged_by_its_valve_and_state():
+    dome = every(3, 60) | every(3, 900, start=840)
+    text = long_file(HS2_DOME_T=every(3, 900), HS1_DOME_T=dome, HS1_GAS_ZT={0: 5}, HS1_STATE={0: 1})
+    assert column(read(text)[0], "gas_valve") == [5] * 20 + [None] * 20

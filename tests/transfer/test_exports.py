@@ -15,7 +15,7 @@ from tests.historian.files import column
 from tests.transfer.plant import command, cycles, import_text, standard, stored
 
 pytestmark = pytest.mark.usefixtures("battery")
-REASONS = ["=1+1", "+SUM(A1)", "-2", "@x", "plain <b> & \"quoted\",\nbroken\x01"]
+REASONS = ["=1+1", "+SUM(A1)", "-2", "@x", 'plain <b> & "quoted",\nbroken\x01']
 
 
 def test_a_period_includes_its_start_but_not_its_end(tmp_path):

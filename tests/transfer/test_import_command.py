@@ -20,7 +20,9 @@ from tests.transfer.plant import command, cycles, import_text, standard, stored
 
 def test_every_sample_export_holds_the_same_readings(db):
     save_site(SHANGHAI_FILE, "tests")
-    command("import_history", EXPORTS / "wincc-tag-log.csv", "--map", EXPORTS / "map.toml", "--save-map")
+    command(
+        "import_history", EXPORTS / "wincc-tag-log.csv", "--map", EXPORTS / "map.toml", "--save-map"
+    )
     assert stored() == EXPECTED
     for path in EXPORTS.glob("*.?sv"):
         report = command("import_history", path)
