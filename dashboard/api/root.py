@@ -7,10 +7,12 @@ from ninja import NinjaAPI
 
 from dashboard.api import samples
 from dashboard.api.auth import BatteryToken
+from dashboard.history.api import router as exports
 from stoveops.process.errors import InputError
 
 api = NinjaAPI(title="StoveOps", version="1", auth=BatteryToken(), urls_namespace="api")
 api.add_router("", samples.router)
+api.add_router("", exports)
 
 
 @api.exception_handler(InputError)
