@@ -8,6 +8,7 @@ from dashboard.room.gauges import Gauge
 from dashboard.room.words import Notice, Tone, controller_label, signal_label, spoken
 from dashboard.templatetags.stoveops import plant_time
 from stoveops.control.desk import Desk, Finding
+from stoveops.control.loop.orders import Mode
 from stoveops.control.models import StoveControl
 
 
@@ -45,7 +46,7 @@ def stove_notices(
         yield Notice(Tone.ALARM, _("The guard cannot hold the limit"), limited)
     elif outcome.cutback:
         yield Notice(Tone.WARNING, _("Cutback"), limited)
-    if outcome.failed_over and outcome.advice:
+    if outcome.failed_over and outcome.advice and control.mode != Mode.OFF:
         yield _failover(control, finding)
     for signal, why in outcome.suspect.items():
         yield Notice(Tone.WARNING, _("%s suspect") % signal_label(signal), spoken(why))

@@ -69,10 +69,9 @@ class Camera:
             viewer.put(text)
 
     def _render(self) -> Frame:
-        if self.last is None:
-            battery = Battery.objects.named(self.screen.battery)
-            return render_frame(self.screen, Desk.load(battery.pk))
-        return render_frame(self.screen, Desk.load(self.last.battery_id), self.last.trend["until"])
+        last, slug = self.last, self.screen.battery
+        battery_id = last.battery_id if last else Battery.objects.named(slug).pk
+        return render_frame(self.screen, Desk.load(battery_id), last)
 
 
 _cameras: dict[Screen, Camera] = {}

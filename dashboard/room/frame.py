@@ -23,7 +23,7 @@ from stoveops.control.commands import link_panel
 from stoveops.control.desk import Desk
 from stoveops.process.samples import from_ms, to_ms
 
-MAX_SAMPLES_IN_FRAME = 300  # after a longer break, browsers fetch the whole trend instead
+MAX_SAMPLES_IN_FRAME = 300
 EVENTS_SHOWN = 6
 EVENTS_SEARCHED = 2_000  # the newest entries of the audit log, which has no index by stove
 
@@ -31,6 +31,7 @@ EVENTS_SEARCHED = 2_000  # the newest entries of the audit log, which has no ind
 @dataclass
 class Frame:
     battery_id: int
+    ticked_ms: int  # 0 until the battery has had a live sample
     fresh_seconds: float
     html: str
     figures: dict[str, Json]  # by the id of each chart's element
@@ -47,11 +48,8 @@ def now_of(desk: Desk) -> int:
     return desk.loop.time_ms or to_ms(timezone.now())
 
 
-def render_frame(screen: Screen, desk: Desk, since_ms: int | None = None) -> Frame:
+def render_frame(screen: Screen, desk: Desk, last: Frame | None = None) -> Frame:
     battery, now_ms, link = desk.battery, now_of(desk), link_panel(desk.battery)
-    reach_ms = MAX_SAMPLES_IN_FRAME * battery.site.battery.sample_seconds * 1000
-    if since_ms is None or not 0 <= now_ms - since_ms <= reach_ms:
-        since_ms = now_ms
     with translation.override(screen.language):
         context = {
             "screen": screen,
@@ -62,9 +60,19 @@ def render_frame(screen: Screen, desk: Desk, since_ms: int | None = None) -> Fra
             "notices": list(feed_notices(desk, link["problem"])),
         }
         html, charts = (_stove if screen.stove else _overview)(screen, desk, context)
-    trend = load_trend(screen, battery, since_ms, now_ms)
+    trend = load_trend(screen, battery, _joins_at(last, desk) or now_ms, now_ms)
     trend["window"] = window_ms(screen, battery.site)
-    return Frame(battery.pk, battery.fresh_seconds, html, charts, trend)
+    return Frame(battery.pk, desk.loop.time_ms, battery.fresh_seconds, html, charts, trend)
+
+
+def _joins_at(last: Frame | None, desk: Desk) -> int | None:
+    """Where the last frame's trend ended. None makes browsers fetch the whole trend instead."""
+    if last is None:
+        return None
+    # A battery's first samples may reach back long before the last frame.
+    since_ms = last.ticked_ms if desk.loop.time_ms else last.trend["until"]
+    reach_ms = MAX_SAMPLES_IN_FRAME * desk.battery.site.battery.sample_seconds * 1000
+    return since_ms if 0 <= now_of(desk) - since_ms <= reach_ms else None
 
 
 def _overview(screen: Screen, desk: Desk, context: dict[str, Any]) -> tuple[str, dict[str, Json]]:

@@ -4,8 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 from playwright.sync_api import expect
 
+from dashboard.live.consumer import NO_LONGER_ALLOWED
 from tests.support.programs import free_port
-from tests.support.shift import stretch
+from tests.support.shift import PASSWORD, stretch
 
 DOME = '[data-stove="S1"] [data-signal="dome_temp"] b'
 DOME_LINE = "document.getElementById('trend-0').data?.[0].y"
@@ -84,3 +85,14 @@ def test_a_login_that_has_ended_is_said(station, page):
     expect(page.get_by_text("Your login has ended")).to_be_visible()
     page.get_by_role("link", name="Log in again").click()
     expect(page.get_by_label("Password")).to_be_visible()
+
+
+def test_a_change_of_user_in_another_window_reaches_this_one(station, page):
+    sockets = []
+    page.route_web_socket("**/screen/*", lambda it: (sockets.append(it), it.connect_to_server()))
+    station.open(page)
+    form = {"username": "operator", "password": PASSWORD}
+    form["csrfmiddlewaretoken"] = page.locator("#act input").input_value()
+    assert page.request.post(f"{station.url}/accounts/login/", form=form).ok
+    sockets[0].close(code=NO_LONGER_ALLOWED)  # as the server does at its next check
+    expect(page.locator(".user")).to_have_text("operator")

@@ -37,10 +37,15 @@ export function guardButtons(change) {
   for (const [button, top] of places()) {
     if (Math.abs(top - before.get(button)) < 1) continue;
     clearTimeout(arming.get(button));
-    arming.set(button, setTimeout(() => (arming.delete(button), enableButtons()), ARMING_MS));
+    arming.set(button, setTimeout(arm, ARMING_MS, button));
   }
   enableButtons();
   noteEndedOffer();
+}
+
+function arm(button) {
+  arming.delete(button);
+  enableButtons();
 }
 
 function buttons() {

@@ -1,6 +1,7 @@
 // The socket: notices when it is dead or only silent, and never gives up on it.
 
 const SILENCE_MS = 8000; // the server sends a frame at least every 4 s
+const LOGIN_ENDED = 4401;
 const RETRY_MS = [250, 1000, 2000, 4000];
 
 export class Feed {
@@ -26,7 +27,10 @@ export class Feed {
   #connect() {
     this.#hangUp();
     this.#socket = new WebSocket(this.#url);
-    this.#socket.onclose = () => this.#fail();
+    this.#socket.onclose = ({ code }) => {
+      if (code === LOGIN_ENDED) this.#report("logged-out");
+      this.#fail();
+    };
     this.#socket.onmessage = ({ data }) => {
       this.#after(SILENCE_MS, () => this.#fail());
       this.#failures = 0;

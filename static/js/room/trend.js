@@ -1,6 +1,7 @@
 // The numbers behind the charts: fetched whole, extended by each frame, and never more than a window.
 
 const REFRESH_MS = 5 * 60_000; // picks up readings that were stored late
+const BACKLOG_MS = 20_000; // after a silence, a gateway may send the present before its backlog
 const RETRY_MS = 3000;
 const PATIENCE_MS = 30_000;
 const MAX_WAITING = 200; // frames, while the whole trend is on its way
@@ -46,17 +47,21 @@ export class Trend {
     const line = { x: [], y: [] };
     const width = (to - from) / BUCKETS;
     let low, high, bucket;
+    const add = (time, value) => {
+      line.x.push(time);
+      line.y.push(value);
+    };
     const flush = () => {
       if (!low) return;
       const ends = low === high ? [low] : [low, high].sort((a, b) => a[0] - b[0]);
-      for (const [time, value] of ends) line.x.push(time), line.y.push(value);
+      for (const point of ends) add(...point);
       low = high = undefined;
     };
     this.#walk(stove, column, from, to, (time, value) => {
       if (value === null || Math.floor(time / width) !== bucket) flush();
       bucket = Math.floor(time / width);
       if (value === null) {
-        if ((line.y.at(-1) ?? null) !== null) line.x.push(time), line.y.push(null);
+        if ((line.y.at(-1) ?? null) !== null) add(time, null);
         return;
       }
       if (!low) low = high = [time, value];
@@ -93,6 +98,8 @@ export class Trend {
   }
 
   #append(piece) {
+    const resumes = ({ time }) => time[0] - this.until > this.#limits.gapMs;
+    if (Object.values(piece.stoves).some(resumes)) this.#loadAfter(BACKLOG_MS);
     for (const [stove, fresh] of Object.entries(piece.stoves)) {
       const table = (this.#tables[stove] ??= {});
       const known = fresh.time.filter((time) => time <= this.until).length;
@@ -107,6 +114,11 @@ export class Trend {
     this.until = piece.until;
   }
 
+  #loadAfter(ms) {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#load(), ms);
+  }
+
   async #load() {
     this.#waiting ??= [];
     clearTimeout(this.#timer);
@@ -115,10 +127,10 @@ export class Trend {
       const whole = await (await fetch(this.#url, options)).json();
       [this.#tables, this.until] = [whole.stoves, whole.until];
     } catch {
-      this.#timer = setTimeout(() => this.#load(), RETRY_MS);
+      this.#loadAfter(RETRY_MS);
       return;
     }
-    this.#timer = setTimeout(() => this.#load(), REFRESH_MS);
+    this.#loadAfter(REFRESH_MS);
     const waiting = this.#waiting;
     this.#waiting = null;
     this.#onChange();

@@ -20,19 +20,24 @@ def test_a_stoves_trend_has_its_window_with_advice_beside_the_readings(room):
     assert table["charge"][0] == "expert advisory"
 
 
-def test_frames_join_on_to_each_other_unless_too_much_lies_between(room):
-    def piece(since_ms):
-        return render_frame(Screen("test"), Desk.load(room.battery.pk), since_ms).trend
+def test_frames_join_on_to_each_other_unless_more_came_than_a_frame_brings(room):
+    frames = [None]
 
-    room.feed()
-    first = piece(None)
+    def piece():
+        frames.append(render_frame(Screen("test"), Desk.load(room.battery.pk), frames[-1]))
+        return frames[-1].trend
+
+    waiting = piece()
+    room.wait(-600)
+    room.feed(603)  # the first samples, which reach back before that frame
+    first = piece()
+    assert first["since"] > waiting["until"]
     room.feed(6)
-    second = piece(first["until"])
+    second = piece()
     assert second["since"] == first["until"]
     assert second["stoves"]["S3"]["time"] == [first["until"] + 3000, first["until"] + 6000]
     room.feed(1200)
-    third = piece(second["until"])
-    assert third["since"] == third["until"] > second["until"]
+    assert piece()["since"] > second["until"]
 
 
 def test_an_open_screen_keeps_its_login_alive(room):
