@@ -106,9 +106,9 @@ def _expectation(panel: StovePanel, curve: Curve | None) -> Notice:
     if curve is None or not curve.blast_temp:
         why = _("It needs approved cases, and a record of the start of the burn or blow.")
         return Notice(Tone.NORMAL, _("No forecast."), why)
-    values = {"first": curve.blast_temp[0], "last": curve.blast_temp[-1]}
+    values = {"peak": max(curve.blast_temp), "last": curve.blast_temp[-1]}
     if curve.set_point is None:
-        sentence = _("Expected to go from %(first).0f to %(last).0f °C over the blow")
+        sentence = _("Peaks at %(peak).0f °C, ends at %(last).0f °C")
         return Notice(Tone.NORMAL, sentence % values)
     values["set_point"] = curve.set_point
     if curve.minutes_to_loss is None or curve.minutes_to_loss >= curve.minutes[-1]:

@@ -16,6 +16,7 @@ Range = tuple[float, float]
 
 TEMPERATURE_SCALE = (-300, 30)  # °C about the limit: a whole cycle's swing, and room to go over
 PRESSURE_SCALES = (5, 10, 20, 50, 100)  # kPa
+USUAL_PRESSURE_AT_MOST = 3  # times the minimum; the scale should not change in normal running
 RATIO_MARGIN = 0.25  # of the allowed span, on either side
 RATIO_RIPPLE = 0.02  # a ratio that is held at a bound strays this far past it
 RATIO_DECIMALS = 3
@@ -109,7 +110,7 @@ def _valve(gauge: Gauge, allowed: Range, wanted: float | None) -> None:
 
 
 def _gas_pressure(gauge: Gauge, lowest: float, burning: bool) -> None:
-    needed = max(2 * lowest, gauge.value or 0)
+    needed = max(USUAL_PRESSURE_AT_MOST * lowest, gauge.value or 0)
     top = next((top for top in PRESSURE_SCALES if top >= needed), PRESSURE_SCALES[-1])
     gauge.set_scale((0, top), lowest, None)
     if burning and gauge.value is not None and gauge.value < lowest:

@@ -1,5 +1,6 @@
 """The numbers behind a screen's charts, as a table for each stove."""
 
+from bisect import bisect_left, bisect_right
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,6 @@ from stoveops.control.loop.orders import CONTROLLERS, Mode
 from stoveops.control.models import AdviceRecord
 from stoveops.plant.models import Battery, Stove
 from stoveops.plant.readings import load_columns
-from stoveops.process.history import PHASE_CODES
 from stoveops.process.signals import Phase
 from stoveops.process.site import Site
 
@@ -42,13 +42,22 @@ def charge_key(controller: str, mode: str) -> str | None:
 
 
 def _stove_table(stove: Stove, first_ms: int, last_ms: int) -> Table:
-    table = _readings(stove, ["phase", *STOVE_SIGNALS], first_ms, last_ms)
-    # Beside the advice, a valve that is shut between burns would flatten every other line.
-    table["valve_on_gas"] = [
-        position if phase == PHASE_CODES[Phase.ON_GAS] else None
-        for phase, position in zip(table.pop("phase"), table["gas_valve"], strict=True)
-    ]
-    return table | _advice(stove, table["time"])
+    table = _readings(stove, STOVE_SIGNALS, first_ms, last_ms)
+    compared = _advice(stove, table["time"]) | {"valve_on_gas": list(table["gas_valve"])}
+    # A valve that is shut, or still opening, would flatten every line of the comparison.
+    for start_ms, end_ms in _not_firing(stove, first_ms, last_ms):
+        rows = slice(bisect_left(table["time"], start_ms), bisect_right(table["time"], end_ms))
+        for column in compared.values():
+            column[rows] = [None] * len(column[rows])
+    return table | compared
+
+
+def _not_firing(stove: Stove, first_ms: int, last_ms: int) -> list[tuple[int, float]]:
+    """From the start of each other phase to the end of the light-off that may follow it."""
+    light_off_ms = stove.battery.site.limits.light_off_seconds * 1000
+    spans = stove.spans.filter(end_ms__gte=first_ms - light_off_ms, start_ms__lte=last_ms)
+    others = spans.exclude(phase=Phase.ON_GAS).values_list("start_ms", "end_ms")
+    return [(start_ms, end_ms + light_off_ms) for start_ms, end_ms in others]
 
 
 def _readings(stove: Stove, signals: list[str], first_ms: int, last_ms: int) -> Table:

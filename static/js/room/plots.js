@@ -66,14 +66,17 @@ export class Plots {
   #filled({ data, layout, shading, ahead_ms: ahead = 0 }) {
     const { until, window } = this.#trend;
     const range = this.#zoom ?? [until - window, until + ahead];
-    const traces = data
-      .map(({ source, ...trace }) => ({ ...trace, ...(source && this.#trend.line(...source, ...range)) }))
-      // An empty line is kept, unlisted, so that its axis stays.
-      .map((trace) => (trace.x.length ? trace : { ...trace, x: [range[0]], y: [null], showlegend: false }));
+    const lines = data.map(({ source, ...trace }) => ({
+      ...trace,
+      ...(source && this.#trend.line(...source, ...range)),
+    }));
+    // An empty line is kept, unlisted, so that its axis stays.
+    const unlisted = { x: [range[0]], y: [null], showlegend: false };
+    const traces = lines.map((trace) => (trace.x.length ? trace : { ...trace, ...unlisted }));
     const shapes = [...layout.shapes, ...(shading ? this.#shades(shading, range) : [])];
     // The range is ours to keep, so plotly must not hold on to an old one.
     const xaxis = { ...layout.xaxis, range, uirevision: String(range) };
-    return { data: traces, layout: { ...layout, shapes, xaxis } };
+    return { data: traces, layout: { ...layout, ...bareAxes(lines, layout), shapes, xaxis } };
   }
 
   #shades({ source, shades }, [from, to]) {
@@ -105,4 +108,12 @@ export class Plots {
     for (const { target, isIntersecting } of entries) this.#inView.set(target, isIntersecting);
     this.redraw();
   }
+}
+
+/** With nothing to scale an axis to, plotly makes its numbers up. */
+function bareAxes(lines, layout) {
+  const empty = lines.filter(({ yaxis }) => !lines.some((it) => it.yaxis === yaxis && it.x.length));
+  const names = empty.map(({ yaxis }) => yaxis.replace("y", "yaxis"));
+  const bare = { showticklabels: false, showgrid: false };
+  return Object.fromEntries(names.map((name) => [name, { ...layout[name], ...bare }]));
 }

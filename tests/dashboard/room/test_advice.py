@@ -28,7 +28,7 @@ FORECAST = {
 @pytest.mark.parametrize(
     ("said", "words"),
     [
-        ({}, "Expected to go from 1190 to 1130 °C"),
+        ({}, "Peaks at 1190 °C, ends at 1130 °C"),
         ({"set_point": 1120, "minutes_to_loss": 72}, "Holds 1120 °C to the end of the blow"),
         ({"set_point": 1140, "minutes_to_loss": 52}, "Loses 1140 °C about 8 min before the end"),
         ({"warnings": ["Too few cases."]}, "Too few cases."),

@@ -20,6 +20,14 @@ def test_a_stoves_trend_has_its_window_with_advice_beside_the_readings(room):
     assert table["charge"][0] == "expert advisory"
 
 
+def test_the_comparison_leaves_out_the_blow_and_the_light_off(room):
+    room.feed(30, stoves=("S2", "S1"))
+    room.feed(90)
+    table = room.client.get("/batteries/test/trend/?stove=S1").json()["stoves"]["S1"]
+    for column in ("valve_on_gas", "expert"):
+        assert [value is None for value in table[column]] == [True] * 30 + [False] * 10
+
+
 def test_frames_join_on_to_each_other_unless_more_came_than_a_frame_brings(room):
     frames = [None]
 
