@@ -150,7 +150,7 @@ def _stacked(rows: list[Row], legend: bool) -> Json:
     margin = {"t": 28 if legend else 6, "r": LEVEL_MARGIN, "b": 22}
     layout: Json = {"shapes": [], "hoversubplots": "axis", "showlegend": legend, "margin": margin}
     layout["xaxis"] = {"tickformatstops": CLOCK_TICKS}
-    data = []
+    data: list[Json] = []
     unit = (1 - ROW_GAP * (len(rows) - 1)) / sum(row.height for row in rows)
     bottom = 0.0
     for index, row in enumerate(reversed(rows)):

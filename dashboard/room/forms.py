@@ -15,12 +15,12 @@ USUAL_AUTO_MINUTES = 240
 
 
 class ActionForm(forms.Form):
-    def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, label_suffix="", **options)
+    def __init__(self, data: Any = None, **options: Any) -> None:
+        super().__init__(data, label_suffix="", **options)
 
     def read(self) -> dict[str, Any]:
         if not self.is_valid():
-            faults = (f"{field.label}: {' '.join(field.errors)}" for field in self if field.errors)
+            faults = (f"{field.label}: {field.errors[0]!s}" for field in self if field.errors)
             raise InputError(" ".join(faults))
         return self.cleaned_data
 

@@ -1,5 +1,6 @@
 // Plotly in the house style. A page includes "parts/charts.html", then either calls `draw` or has
-//   <div class="chart" data-figure="ID" data-zone="Asia/Shanghai"></div> {{ figure|json_script:"ID" }}
+//   <div class="chart" data-figure="ID" data-zone="Asia/Shanghai"></div>
+//   {{ figure|json_script:"ID" }}
 // where the figure is {"data": [...], "layout": {...}}.
 
 const CONFIG = {

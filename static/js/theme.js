@@ -1,4 +1,4 @@
-// Light or dark: the system's choice until the user makes one, which the server reads from a cookie.
+// Light or dark: the system's choice until the user makes one, which is kept in a cookie.
 
 const YEAR_SECONDS = 365 * 24 * 3600;
 const root = document.documentElement;
@@ -9,6 +9,6 @@ systemDark.addEventListener("change", announce);
 document.getElementById("theme").addEventListener("click", () => {
   const dark = root.dataset.theme ? root.dataset.theme === "dark" : systemDark.matches;
   root.dataset.theme = dark ? "light" : "dark";
-  document.cookie = `stoveops_theme=${root.dataset.theme};path=/;max-age=${YEAR_SECONDS};samesite=lax`;
+  document.cookie = `stoveops_theme=${root.dataset.theme};path=/;max-age=${YEAR_SECONDS}`;
   announce();
 });

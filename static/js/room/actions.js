@@ -93,7 +93,10 @@ async function submitDialog(event, dialog) {
     form.reset();
     showAnswer(result);
   } else {
-    Object.assign(form.querySelector("[data-refusal]"), { textContent: result.text, hidden: false });
+    Object.assign(form.querySelector("[data-refusal]"), {
+      textContent: result.text,
+      hidden: false,
+    });
   }
 }
 

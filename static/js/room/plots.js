@@ -17,14 +17,20 @@ export class Plots {
   #restUntil = 0;
   #dragging = false;
   #unzoom = document.getElementById("unzoom");
-  #watcher = new IntersectionObserver((entries) => this.#noteInView(entries), { rootMargin: "100%" });
+  #watcher = new IntersectionObserver((entries) => this.#noteInView(entries), {
+    rootMargin: "100%",
+  });
 
   constructor(trend, zone) {
     this.#trend = trend;
     this.#zone = zone;
     document.getElementById("plotly").addEventListener("load", () => this.redraw());
     this.#unzoom.addEventListener("click", () => this.#zoomTo(null));
-    addEventListener("pointerdown", ({ target }) => (this.#dragging = !!target.closest(".chart")), true);
+    addEventListener(
+      "pointerdown",
+      ({ target }) => (this.#dragging = !!target.closest(".chart")),
+      true,
+    );
     for (const end of ["pointerup", "pointercancel", "blur"]) {
       addEventListener(end, () => (this.#dragging = false));
     }
@@ -57,7 +63,12 @@ export class Plots {
     const before = this.#drawn.get(element);
     if (content === before) return;
     this.#drawn.set(element, content);
-    draw(element, data, { ...layout, ...(TOUCH && { dragmode: false }) }, figure.timed && this.#zone);
+    draw(
+      element,
+      data,
+      { ...layout, ...(TOUCH && { dragmode: false }) },
+      figure.timed && this.#zone,
+    );
     if (before) return;
     this.#watcher.observe(element);
     if (figure.timed) this.#followZoom(element);
@@ -92,7 +103,8 @@ export class Plots {
 
   #followZoom(element) {
     element.on("plotly_relayout", (change) => {
-      if ("xaxis.range[0]" in change || "xaxis.range[1]" in change) this.#zoomTo(timesShown(element));
+      if ("xaxis.range[0]" in change || "xaxis.range[1]" in change)
+        this.#zoomTo(timesShown(element));
       else if ("xaxis.range" in change || "xaxis.autorange" in change) this.#zoomTo(null);
     });
   }

@@ -1,4 +1,4 @@
-// The numbers behind the charts: fetched whole, extended by each frame, and never more than a window.
+// The numbers behind the charts: fetched whole, extended by each frame, and kept to one window.
 
 const REFRESH_MS = 5 * 60_000; // picks up readings that were stored late
 const BACKLOG_MS = 20_000; // after a silence, a gateway may send the present before its backlog
@@ -92,7 +92,8 @@ export class Trend {
       if (times[row + 1] < from) continue;
       const step = times[row] - times[row - 1];
       const usual = times[row - 1] - times[row - 2];
-      if (step > gapMs || (step > staleMs && step > UNUSUAL_STEP * usual)) visit(times[row] - 1, null);
+      if (step > gapMs || (step > staleMs && step > UNUSUAL_STEP * usual))
+        visit(times[row] - 1, null);
       visit(times[row], values[row]);
     }
   }
