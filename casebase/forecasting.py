@@ -9,18 +9,18 @@ from django.db import transaction
 from django.db.models import F
 
 from casebase.blast.case import STEP_SECONDS, Blow
-from casebase.blast.describe import OPENING_SAMPLES, blow_curve, describe_blow, describe_burn
+from casebase.blast.describe import OPENING_SAMPLES, describe_blow, describe_burn
 from casebase.blast.forecast import forecast
 from casebase.blast.library import Library, Method
 from casebase.blast.published import published_forecast
 from casebase.blast.schedule import Kind, Run, Slot, is_over, runs_in, slots_due
 from casebase.blast.scoring import curve_error, score
-from casebase.blast.stretches import blow_rows, lookback_seconds
+from casebase.blast.stretches import lookback_seconds
 from casebase.learning import collect_candidates
 from casebase.loading import blast_library, version_of
 from casebase.models import BlastCase, Forecast
 from stoveops.plant.models import Battery, Stove
-from stoveops.plant.readings import load_history, load_stove_history
+from stoveops.plant.readings import load_history
 from stoveops.process.cycles import Span
 from stoveops.process.history import History
 from stoveops.process.signals import Phase
@@ -77,6 +77,13 @@ def summary(row: Forecast) -> dict[str, Any]:
         "minutes_to_loss": said.minutes_to_loss and round(said.minutes_to_loss, 1),
         "warnings": [str(warning) for warning in said.warnings],
     }
+
+
+def measured_blast(stove: Stove, start_ms: int, end_ms: int) -> list[float]:
+    """A blow's curve between two times, up to where the next stove joined it."""
+    history = load_history(stove.battery, start_ms, end_ms)
+    end = (end_ms + 1) / 1000
+    return describe_blow(stove.battery.site, history, stove.name, start_ms / 1000, end).alone()
 
 
 def _runs(stove: Stove, first_ms: int, last_ms: int) -> list[Run]:
@@ -150,21 +157,17 @@ def _score_ended(stove: Stove, runs: Sequence[Run], now_ms: int) -> None:
 
 
 def _measure(stove: Stove, blow: Run) -> list[float]:
-    if not blow.seen_start:
-        return []
-    start, end = blow.start_ms / 1000, (blow.end_ms + 1) / 1000
-    rows = blow_rows(load_stove_history(stove, blow.start_ms, blow.end_ms), start, end)
-    return blow_curve(stove.battery.site, rows, "blast_temp", start)
+    return measured_blast(stove, blow.start_ms, blow.end_ms) if blow.seen_start else []
 
 
 @transaction.atomic
 def _score(row: Forecast, start_ms: int, measure: Callable[[int], list[float]], index: int) -> None:
     measured = measure(index)
-    result = score(row.said, measured, skip=row.minute + 1 if row.kind == Kind.UPDATE else 0)
+    result = score(row.said, measured, skip=0 if row.kind == Kind.PROVISIONAL else row.minute + 1)
     fields = msgspec.structs.asdict(result) if result else {}
     if row.kind == Kind.START:
-        fields["published_error"] = curve_error(row.published_curve, measured)
-        fields["previous_error"] = curve_error(measure(index - 1), measured)
+        fields["published_error"] = curve_error(row.published_curve, measured, skip=1)
+        fields["previous_error"] = curve_error(measure(index - 1), measured, skip=1)
     unclaimed = Forecast.objects.filter(pk=row.pk, pending=True)
     claimed = unclaimed.update(pending=False, start_ms=start_ms, measured=measured, **fields)
     if claimed and result and row.kind == Kind.START:

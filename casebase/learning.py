@@ -16,7 +16,7 @@ from casebase.blast.screening import Screened, judge_sensors, screen_cycle
 from casebase.blast.stretches import lookback_seconds
 from casebase.dome.controller import Verdict
 from casebase.loading import load_blows
-from casebase.models import BlastCase, Case, DomeCase, KeptOutCycle, Status
+from casebase.models import BlastCase, Case, DomeCase, Edit, KeptOutCycle, Status
 from casebase.publishing import BATCH, Change, Patch, publish, subject_of
 from casebase.seeds import Seeds
 from stoveops.audit.log import COMMAND_LINE
@@ -85,6 +85,14 @@ def collect_candidates(
     judge_sensors(found, list(load_blows(latest).values()))
     cases = _store_cycles(battery, found, Case.Origin.LEARNED)
     return Harvest(blast_cases=len(cases), kept_out=len(found) - len(cases))
+
+
+def drop_orphaned_candidates(battery: Battery) -> None:
+    """After readings were removed: forget the untouched candidates that came from them."""
+    for model in (BlastCase, DomeCase):
+        touched = Edit.objects.filter(subject=subject_of(model)).values("row_id")
+        orphans = model.objects.filter(battery=battery, status=Status.CANDIDATE, cycle=None)
+        orphans.exclude(pk__in=touched).delete()
 
 
 def record_dome_advice(

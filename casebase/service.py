@@ -3,7 +3,12 @@
 from casebase.blast.follower import BlowFollower
 from casebase.dome.controller import CaseController
 from casebase.forecasting import current_forecasts, update_forecasts
-from casebase.learning import collect_candidates, record_dome_advice, store_seeds
+from casebase.learning import (
+    collect_candidates,
+    drop_orphaned_candidates,
+    record_dome_advice,
+    store_seeds,
+)
 from casebase.loading import blast_library, dome_library, version_of
 from stoveops.plant.models import Battery
 
@@ -12,6 +17,7 @@ __all__ = [
     "collect_candidates",
     "current_forecasts",
     "dome_controller",
+    "drop_orphaned_candidates",
     "record_dome_advice",
     "store_seeds",
     "update_forecasts",

@@ -5,20 +5,22 @@ curve by its difference from the query, and taking their weighted mean, is the s
 that regression at the query, which is how it is computed.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from casebase.blast.case import Blow
-from casebase.blast.curves import blow_table, stack
+from casebase.blast.estimate import (
+    COVERAGE,
+    Estimate,
+    Neighbourhood,
+    estimate,
+    features_of,
+    reach_of,
+)
 from casebase.blast.features import (
     MIN_FIT_CASES,
     MIN_KNOWN_SHARE,
-    RESOLUTIONS,
-    attribute_table,
-    design,
     odd_meters,
 )
 from casebase.blast.library import Library, Method
@@ -29,29 +31,8 @@ from casebase.retrieval.attribute import Floats
 from stoveops.process.site import Site
 
 NEIGHBOURS = 120  # about four for each feature
-COVERAGE = 0.9
 MIN_HELD_SHARE = 0.3  # of the cases were held flat, if the plant uses a mixer
 LOOKAHEAD_MINUTES = 10  # forecast beyond now, in a blow that overruns
-PROGRESS_RESOLUTION = 2.0  # °C
-RECENT_POINTS = 5
-
-
-@dataclass(frozen=True, slots=True)
-class Estimate:
-    curve: Floats
-    below: Floats  # the band's reach on either side; NaN when the cases are too few to tell
-    above: Floats
-
-
-@dataclass(frozen=True, slots=True)
-class Neighbourhood:
-    query: Blow
-    cases: list[Blow]
-    weights: Floats
-    length: int  # of the forecast, in points
-
-    def curves(self, name: str, *, extended: bool = True) -> Floats:
-        return blow_table(self.cases, name, self.length, extended=extended)
 
 
 def adapted_forecast(site: Site, library: Library, query: Blow) -> Prediction:
@@ -88,7 +69,7 @@ def _predict(site: Site, near: Neighbourhood) -> Prediction:
     level = _level_now(near.query, levels)
     prediction = Prediction(method=Method.ADAPTED, set_point=level or site.battery.blast_set_point)
     if level is None and np.isfinite(levels).mean() < MIN_HELD_SHARE:
-        blast = _estimate(near, "blast_curve")
+        blast = estimate(near, "blast_curve")
         unmixed = blast.curve
     else:
         blast, outlet, unmixed = _through_mixer(near, levels, level or np.inf)
@@ -128,7 +109,7 @@ def _through_mixer(
         for name in ("outlet_curve", "dome_curve", "blast_curve")
         if np.mean([bool(getattr(case, name)) for case in near.cases]) >= MIN_KNOWN_SHARE
     )
-    hot, sources = _estimate(near, source), near.curves(source)
+    hot, sources = estimate(near, source), near.curves(source)
     blasts = near.curves("blast_curve", extended=False)
     ceilings = np.nan_to_num(levels, nan=np.inf)[:, None]
     drop = drop_to_main(*([c.alone(name) for c in near.cases] for name in (source, "blast_curve")))
@@ -141,78 +122,19 @@ def _through_mixer(
     return blast, hot.curve if source == "outlet_curve" else unmixed, unmixed
 
 
-def _ripple(near: Neighbourhood, ripples: Floats, alike: NDArray[np.bool_]) -> tuple[Floats, Floats]:
+def _ripple(
+    near: Neighbourhood, ripples: Floats, alike: NDArray[np.bool_]
+) -> tuple[Floats, Floats]:
     """What the cap leaves unexplained, and its band, from the cases that were mixed alike."""
     rows = alike & np.isfinite(ripples[:, 0]) if alike.any() else np.isfinite(ripples[:, 0])
     ripple = np.ma.median(np.ma.masked_invalid(ripples[rows]), axis=0).filled(0)
-    noise = _reach(ripples[rows] - ripple)
+    noise = reach_of(ripples[rows] - ripple)
     if rows.sum() >= MIN_FIT_CASES:
         # The main recovers from wherever the last stove left it, so the first minutes vary.
-        early, features = slice(EARLY.start), _features(near)
-        fit = fit_ridge(features[:-1][rows], np.nan_to_num(ripples[rows, early]), near.weights[rows])
+        early, features = slice(EARLY.start), features_of(near)
+        fit = fit_ridge(
+            features[:-1][rows], np.nan_to_num(ripples[rows, early]), near.weights[rows]
+        )
         ripple[early] = fit.predict(features[-1])
-        noise[early] = _reach(fit.errors) * fit.stretch(features[-1])
+        noise[early] = reach_of(fit.errors) * fit.stretch(features[-1])
     return ripple, noise
-
-
-def _estimate(near: Neighbourhood, name: str) -> Estimate:
-    curves = near.curves(name)
-    have = np.isfinite(curves[:, 0])
-    # Once the blow is under way, only the change from its latest point is left to forecast.
-    seen = near.query.alone(name)
-    anchor = seen[-1] if len(seen) > 1 else 0.0
-    targets = (curves - curves[:, [len(seen) - 1]] if anchor else curves)[have]
-    if have.sum() < MIN_FIT_CASES:
-        unknown = np.full(near.length, np.nan)
-        return Estimate(anchor + np.average(targets, 0, near.weights[have]), unknown, unknown)
-
-    features = _features(near)
-    fit = fit_ridge(features[:-1][have], targets, near.weights[have])
-    curve = anchor + fit.predict(features[-1])
-    # Where a short blow was carried on, its error says nothing of the real one.
-    measured = np.isfinite(near.curves(name, extended=False)[have])
-    measured[:, measured.sum(axis=0) < MIN_FIT_CASES] = True
-    reach = _reach(np.where(measured, fit.errors, np.nan)) * fit.stretch(features[-1])
-    if anchor:
-        curve[: len(seen)] = seen
-    return Estimate(curve, reach, reach)
-
-
-def _features(near: Neighbourhood) -> Floats:
-    """A row for each case and a last one for the query, with only what the query knows."""
-    everyone = [*near.cases, near.query]
-    progress = _progress(near)
-    table = np.hstack([attribute_table(everyone), progress])
-    resolutions = np.append(RESOLUTIONS, np.full(progress.shape[1], PROGRESS_RESOLUTION))
-    given = np.isfinite(table[-1])
-    return design(everyone, table[:, given], resolutions[given])
-
-
-def _progress(near: Neighbourhood) -> Floats:
-    """How far the burn or the blow has got, and how far each case had got by the same time."""
-    query = near.query
-    if query.start_ms is None:
-        names, shortest = ("burn_dome_curve", "burn_waste_gas_curve"), 1
-    else:
-        names, shortest = ("blast_curve", "outlet_curve", "dome_curve"), 2
-    columns = []
-    for name in names:
-        seen = getattr(query, name) if query.start_ms is None else query.alone(name)
-        if len(seen) >= shortest:
-            if query.start_ms is None:
-                cases = stack([getattr(case, name) for case in near.cases], len(seen))
-            else:
-                cases = near.curves(name)[:, : len(seen)]
-            table = np.vstack([cases, seen])
-            columns += [table[:, -1], table[:, -RECENT_POINTS:].mean(axis=1), table.mean(axis=1)]
-    return np.reshape(columns, (len(columns), len(near.cases) + 1)).T
-
-
-def _reach(errors: Floats) -> Floats:
-    """Half the band at each minute: the typical error then, times the multiple of it that covers
-    enough of all the errors. Pooling the minutes steadies a quantile of so few cases."""
-    sizes = np.ma.masked_invalid(np.abs(errors))
-    typical = sizes.mean(axis=0) + TINY
-    if not typical.count():
-        return np.zeros(errors.shape[1])
-    return typical.filled(typical.max()) * np.quantile((sizes / typical).compressed(), COVERAGE)

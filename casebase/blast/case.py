@@ -66,4 +66,6 @@ class Blow(Struct, kw_only=True):
         return points[: max(len(points) - round(self.values.get("handover_minutes", 0)), 1)]
 
 
-CURVES = tuple(name for name in Blow.__struct_fields__ if name.endswith("_curve"))
+BLOW_CURVES = ("blast_curve", "outlet_curve", "dome_curve")
+BURN_CURVES = ("burn_dome_curve", "burn_waste_gas_curve")
+CURVES = BLOW_CURVES + BURN_CURVES

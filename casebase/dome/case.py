@@ -46,8 +46,8 @@ class Move(Struct, kw_only=True):
 class DomeSettings(Struct, frozen=True):
     weights: dict[str, float] = {}  # in place of the attributes' own
     deviation: float = 1.5  # °C from target that raises a problem
-    max_distance: float = 0.5  # in standard deviations; a farther case is not reused
-    lag_seconds: float = 120.0  # before a move is judged: three or four lags of a thermocouple
+    max_distance: float = 1.0  # in standard deviations; a farther case is not reused
+    lag_seconds: float = 80.0  # before a move is judged: two or three lags of a thermocouple
 
 
 def problem(

@@ -5,7 +5,7 @@ a trial. After the dome's lag the move is judged, and a good trial is offered as
 Between moves the air/gas ratio is held, so that a change of gas pressure cannot undo them.
 """
 
-from math import copysign, exp, log
+from math import copysign, exp, inf, log
 
 import msgspec
 from msgspec import Struct
@@ -19,16 +19,18 @@ from stoveops.process.site import Site
 # Ratios are kept as logs of air/gas, so these are shares of the ratio.
 TRIAL_STEP = 0.015
 COOLING_PER_DEGREE, LARGEST_COOLING = 0.002, 0.04  # 1% of excess air takes about 4 °C off
+NEAR_PEAK_STEPS = (0.008, 0.025)  # a smaller move shows nothing, and a larger one overshoots
 RATIO_DEADBAND = 0.009
 INSIDE_BOUNDS = 0.01
 
-ARRIVED = 0.25  # % of travel
+ARRIVED = 0.25  # % of travel. A move that never gets so near was not followed, and is not judged.
+METER_SECONDS = 10.0  # for the meters to show a move, before the ratio is held again
 AIR_ALLOWANCE = 3.0  # % that cases may move the air valve in one burn, since it sets the firing
 SETTLING_SECONDS = 300.0  # after light-off the dome rises too fast to show a move's effect
 SMOOTHING_SECONDS = 9.0
-TREND_WEIGHT = 0.3  # of each judged move, in the rise that the dome would have shown anyway
-EVIDENCE_KEPT = 0.3  # of what earlier moves showed, after each new one
-SURE = 0.5  # °C of evidence, beyond which a case that disagrees is not reused
+# A move's weight in the trend, the rise that the dome would have shown anyway. Moves in turn up
+# and down show the trend between them; a run of gains hides it.
+TURNED_WEIGHT, TREND_WEIGHT = 0.5, 0.15
 HOME_WEIGHT = 0.02  # of each judged move, in the ratio that the next burn starts from
 
 
@@ -39,7 +41,7 @@ class Attempt(Struct):
     target: Valves
     case_id: int | None  # None for a trial
     distance: float | None
-    arrived: bool = False
+    arrived: float | None = None  # when the valves got there
 
 
 class Course(Struct):
@@ -51,7 +53,8 @@ class Course(Struct):
     waste_gas_then: float | None
     ratio: float | None  # to hold between moves
     trend: float | None = None  # °C in one lag
-    leaner_is_hotter: float = 0.0  # °C of evidence; negative says richer is
+    uphill: float = 0.0  # 1 if the last move showed that leaner is hotter, -1 if richer is
+    gaining: bool = False  # the last move beat the trend
     air_moved: float = 0.0
     attempt: Attempt | None = None
 
@@ -98,11 +101,15 @@ class CaseController:
         course.dome += (dome - course.dome) * burner.seconds / (SMOOTHING_SECONDS + burner.seconds)
 
         verdict = None
+        if course.ratio is None:
+            course.ratio = burner.ratio and log(burner.ratio)
         if course.attempt:
-            _follow(course, course.attempt, burner)
+            _follow(course, course.attempt, burner, now)
         if now - course.since >= self.settings.lag_seconds:
             verdict = _judge(course)
             _remember(memory, stove, course)
+            if burner.steered_by != self.name:  # so that taking charge moves nothing
+                course.ratio = burner.ratio and log(burner.ratio)
             course.since, course.dome_then, course.attempt = now, course.dome, None
         settling = burner.seen_light_off and burner.burn_seconds < SETTLING_SECONDS
         if settling:
@@ -113,7 +120,7 @@ class CaseController:
         if course.since == now:
             course.waste_gas_then = burner.reading.waste_gas_temp
 
-        advice = _advice(course, burner)
+        advice = _advice(course, burner, now)
         if verdict:
             advice.detail = advice.detail | {"record": msgspec.to_builtins(verdict)}
         return advice
@@ -157,11 +164,12 @@ def _leaning(move: Move, burner: Burner) -> float:
     return move.air_step * burner.air_gain - move.gas_step * burner.gas_gain
 
 
-def _in_bounds(leaning: float, burner: Burner) -> bool:
+def _room(burner: Burner) -> tuple[float, float]:
+    """The most that a move may lean the mixture toward rich, and toward lean."""
     if burner.ratio is None or burner.ratio_bounds is None:
-        return True
+        return -inf, inf
     rich, lean = (log(bound / burner.ratio) for bound in burner.ratio_bounds)
-    return leaning <= lean - INSIDE_BOUNDS if leaning > 0 else leaning >= rich + INSIDE_BOUNDS
+    return min(rich + INSIDE_BOUNDS, 0), max(lean - INSIDE_BOUNDS, 0)
 
 
 def _fits(match: Match, query: Move, course: Course, burner: Burner) -> bool:
@@ -171,11 +179,12 @@ def _fits(match: Match, query: Move, course: Course, burner: Burner) -> bool:
     air_free = (
         "air_valve" in query.values and abs(course.air_moved + move.air_step) <= AIR_ALLOWANCE
     )
-    if (move.air_step and not air_free) or not _in_bounds(leaning, burner):
+    rich, lean = _room(burner)
+    if (move.air_step and not air_free) or not rich <= leaning <= lean:
         return False
     if query.values["dome_error"] > 0:
         return not enriches(move)
-    return leaning * course.leaner_is_hotter >= 0 or abs(course.leaner_is_hotter) < SURE
+    return not course.uphill or NEAR_PEAK_STEPS[0] <= leaning * course.uphill <= NEAR_PEAK_STEPS[1]
 
 
 def _trial(error: float, course: Course, burner: Burner) -> float:
@@ -183,35 +192,38 @@ def _trial(error: float, course: Course, burner: Burner) -> float:
 
     With nothing to go on it tries lean, the harmless side: a cold dome may already be rich.
     """
+    rich, lean = _room(burner)
     if error > 0:
-        return min(COOLING_PER_DEGREE * error, LARGEST_COOLING)
-    leaning = copysign(TRIAL_STEP, course.leaner_is_hotter)
-    return leaning if _in_bounds(leaning, burner) else -leaning
+        return min(max(COOLING_PER_DEGREE * error, NEAR_PEAK_STEPS[0]), LARGEST_COOLING, lean)
+    leaning = copysign(TRIAL_STEP, course.uphill)
+    return leaning if rich <= leaning <= lean else -leaning
 
 
-def _follow(course: Course, attempt: Attempt, burner: Burner) -> None:
-    if attempt.arrived:
-        return
+def _follow(course: Course, attempt: Attempt, burner: Burner, now: float) -> None:
     reading, move, target = burner.reading, attempt.move, attempt.target
-    attempt.arrived = all(
-        wanted is None or (at is not None and (wanted - at) * copysign(1, step) <= ARRIVED)
+    there = all(
+        wanted is None or (at is not None and (wanted - at) / step <= min(ARRIVED / abs(step), 0.5))
         for wanted, at, step in (
             (target.gas, reading.gas_valve, move.gas_step),
             (target.air, reading.air_valve, move.air_step),
         )
     )
-    course.ratio = burner.ratio and log(burner.ratio)
+    if there and attempt.arrived is None:
+        attempt.arrived = now
+        if course.ratio is not None:
+            course.ratio += _leaning(move, burner)
 
 
 def _judge(course: Course) -> Verdict | None:
     """Learn what the wait that has just ended showed."""
     rise, trend, attempt = course.dome - course.dome_then, course.trend, course.attempt
-    course.trend = rise if trend is None else trend + TREND_WEIGHT * (rise - trend)
-    if trend is None or attempt is None or not attempt.arrived:
+    weight = TREND_WEIGHT if course.gaining else TURNED_WEIGHT
+    course.trend = rise if trend is None else trend + weight * (rise - trend)
+    course.gaining = trend is not None and rise > trend
+    if trend is None or attempt is None or not (attempt.arrived and attempt.target):
         return None
     move, surplus = attempt.move, rise - trend
-    course.leaner_is_hotter *= EVIDENCE_KEPT
-    course.leaner_is_hotter += -surplus if enriches(move) else surplus
+    course.uphill = copysign(1, -surplus if enriches(move) else surplus)
     effect = effect_of(move, surplus)
     move.effect = effect or move.effect
     if effect is None and attempt.case_id is None:
@@ -225,24 +237,28 @@ def _remember(memory: CaseMemory, stove: str, course: Course) -> None:
         memory.homes[stove] = home + HOME_WEIGHT * (course.ratio - home)
 
 
-def _advice(course: Course, burner: Burner) -> Advice:
+def _advice(course: Course, burner: Burner, now: float) -> Advice:
     attempt = course.attempt
     detail = {"case": attempt.case_id, "distance": attempt.distance} if attempt else {}
     if attempt and not attempt.arrived:
         move = attempt.move
         told = {"error": move.values["dome_error"], "gas": move.gas_step, "air": move.air_step}
         if attempt.case_id is None:
-            reason = say(
-                "Dome {error:+.0f} °C from target. No case fits: trying gas {gas:+.1f}%.", **told
-            )
+            reason = say("Dome {error:+.0f} °C off. No case fits: trying gas {gas:+.1f}%.", **told)
         else:
             reason = say(
-                "Dome {error:+.0f} °C from target. Case {case}: gas {gas:+.1f}%, air {air:+.1f}%.",
+                "Dome {error:+.0f} °C off. Case {case:.0f}: gas {gas:+.1f}%, air {air:+.1f}%.",
                 case=attempt.case_id,
                 **told,
             )
         return Advice(attempt.target, reason, detail=detail)
-    if burner.ratio and course.ratio and abs(log(burner.ratio) - course.ratio) > RATIO_DEADBAND:
+    metered = not attempt or now - (attempt.arrived or now) >= METER_SECONDS
+    if (
+        metered
+        and burner.ratio
+        and course.ratio
+        and abs(log(burner.ratio) - course.ratio) > RATIO_DEADBAND
+    ):
         wanted = exp(course.ratio)
         reason = say("Air/gas has drifted: taking it back to {wanted:.3f}.", wanted=wanted)
         return Advice(Valves(burner.gas_valve_for(wanted, burner.ratio)), reason, detail=detail)

@@ -34,12 +34,13 @@ class MoveLibrary:
             if np.isfinite(ratios).any():
                 self.usual_ratios[stove] = 1 / float(np.nanmedian(ratios))
 
-    def similar(self, stove: str, values: Values) -> Match | None:
+    def similar(self, stove: str, values: Values, other_than: int | None = None) -> Match | None:
         """The nearest case, if it is under the threshold."""
         if stove not in self._indexes:
             return None
-        found = self._indexes[stove].nearest(values, 1)
-        if not len(found.rows) or found.distances[0] > self.settings.max_distance:
-            return None
-        case_id = self._ids[stove][found.rows[0]]
-        return Match(case_id, self.moves[case_id], float(found.distances[0]))
+        found = self._indexes[stove].nearest(values, 1 if other_than is None else 2)
+        for row, distance in zip(found.rows, found.distances, strict=True):
+            case_id = self._ids[stove][row]
+            if case_id != other_than and distance <= self.settings.max_distance:
+                return Match(case_id, self.moves[case_id], float(distance))
+        return None

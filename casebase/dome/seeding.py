@@ -17,7 +17,9 @@ SETTLING_SECONDS = 300  # after light-off the dome rises too fast to show a move
 MOVE_SECONDS = 30  # steps within this time are one move
 MEAN_SECONDS = 15  # over which readings are averaged, against noise
 MIN_STEP = 0.3  # % of travel
-MIN_RATIO_CHANGE = 0.005  # a move that only made up for a change of pressure teaches nothing
+# A move that only made up for a change of pressure teaches nothing, and nor does a tiny one.
+STEADY_PRESSURE = 0.02
+RATIO_CHANGES = (0.008, 0.08)
 
 
 def moves_in(site: Site, history: History) -> list[Move]:
@@ -89,7 +91,11 @@ def _step(before: float | None, after: float | None) -> float:
 
 
 def _changed_ratio(move: Move, after: Reading) -> bool:
+    """Whether the move, and not the gas pressure, made a modest change to the mixture."""
+    pressure = move.values.get("gas_pressure")
+    if pressure and after.gas_pressure and abs(after.gas_pressure / pressure - 1) > STEADY_PRESSURE:
+        return False
     if "gas_air_ratio" not in move.values or not (after.gas_flow and after.air_flow):
         return True
     change = after.gas_flow / after.air_flow / move.values["gas_air_ratio"] - 1
-    return change * np.sign(move.gas_step - move.air_step) >= MIN_RATIO_CHANGE
+    return RATIO_CHANGES[0] <= change * np.sign(move.gas_step - move.air_step) <= RATIO_CHANGES[1]

@@ -34,7 +34,7 @@ def test_a_blow_is_forecast_during_its_burn_at_its_start_and_as_it_goes(blow):
     assert errors["start"] < 5
     assert errors["provisional"] < 15
     at_start = scored.get(kind="start")
-    assert at_start.measured == blow.blast_curve
+    assert at_start.measured == blow.alone()
     assert at_start.published_error > 0
     cited = BlastCase.objects.get(pk=at_start.said.citations[0].case_id)
     assert cited.uses >= 1
