@@ -50,9 +50,11 @@ class Connection:
             with suppress(TimeoutError):
                 async with asyncio.timeout(due - monotonic()):
                     await woken.wait()
-            if woken.is_set():
-                woken.clear()
-                await self.dispatch(woken)
+            # Every stove gets its turn before a poll that is due, whose tick would replace it.
+            for _ in self.site.battery.stoves:
+                if woken.is_set():
+                    woken.clear()
+                    await self.dispatch(woken)
             if (late := monotonic() - due) >= 0:
                 self.status.missed_polls += int(late / period)
                 due += period * (1 + int(late / period))

@@ -37,8 +37,9 @@ class Session:
         self.task = asyncio.create_task(self._run(), name=f"collect {battery.slug}")
 
     async def sign_off(self) -> None:
-        with suppress(LeaseLostError, DatabaseError):
-            await self._database.run(self._ledger.disconnect, STOPPED, STOPPED)
+        if self.battery.site.link is not None:
+            with suppress(LeaseLostError, DatabaseError):
+                await self._database.run(self._ledger.disconnect, STOPPED, STOPPED)
 
     async def _run(self) -> None:
         with suppress(LeaseLostError):
@@ -48,11 +49,13 @@ class Session:
             except InputError as error:
                 settings = None
                 await self._announce(f"The link cannot be opened. {error}")
-            if settings is None:  # until the site file changes
-                await asyncio.Future()
-            while settings:
+            if settings is None:
+                await asyncio.Future()  # until the site file changes
+                return
+            pause = min(RECONNECT_SECONDS, self.battery.site.battery.sample_seconds)
+            while True:
                 await self._announce(await self._connect(settings))
-                await asyncio.sleep(min(RECONNECT_SECONDS, settings.timeout_seconds))
+                await asyncio.sleep(pause)
 
     async def _connect(self, settings: LinkSettings) -> str:
         """Gives the problem that ended the connection."""

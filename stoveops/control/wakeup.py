@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 
 import redis
 import redis.asyncio
@@ -32,7 +32,11 @@ async def listen(on_wake: Callable[[int], None]) -> None:
             with suppress(redis.RedisError, OSError):
                 await _subscribe(on_wake)
             await asyncio.sleep(RESUBSCRIBE_SECONDS)
-    listener = partial(asyncio.get_running_loop().call_soon_threadsafe, on_wake)
+    loop = asyncio.get_running_loop()
+
+    def listener(battery_id: int) -> None:
+        loop.call_soon_threadsafe(on_wake, battery_id)
+
     _listeners.add(listener)
     try:
         await asyncio.Future()

@@ -8,7 +8,13 @@ import msgspec
 from msgspec.structs import replace
 
 from stoveops.links import settings as kinds
-from stoveops.links.handshake import APP_HEARTBEAT, COMMAND_FIELDS, PLC_HEARTBEAT, REPLY_FIELDS
+from stoveops.links.handshake import (
+    APP_HEARTBEAT,
+    COMMAND_FIELDS,
+    MAX_BEATS_AHEAD,
+    PLC_HEARTBEAT,
+    REPLY_FIELDS,
+)
 from stoveops.links.secret import refuse_literal_secrets
 from stoveops.links.settings import LinkSettings
 from stoveops.links.tags import (
@@ -133,6 +139,8 @@ def _check_writes(link: LinkSettings, site: Site) -> None:
             f"To write, watchdog_seconds must be at least {POLLS_PER_WATCHDOG} times both "
             "sample_seconds and heartbeat_seconds."
         )
+    if not 1 <= link.command_seconds / link.heartbeat_seconds <= MAX_BEATS_AHEAD:
+        raise InputError(f"command_seconds must be 1 to {MAX_BEATS_AHEAD} times heartbeat_seconds.")
     if not isinstance(link, kinds.SimulatedSettings):
         _check_no_overlap(link.tags)
     for stove in commanded:

@@ -1,11 +1,12 @@
 """Modbus TCP."""
 
 import struct
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from pymodbus.client import AsyncModbusTcpClient
 from pymodbus.constants import ExcCodes
-from pymodbus.pdu import ModbusPdu
+from pymodbus.pdu import PDUexception
 
 from stoveops.links.base import TIMEOUTS_TO_CONNECT, Link, LinkError, Raw, Scan, WriteRefusedError
 from stoveops.links.registers import Block, decode, encode, plan_blocks, span
@@ -57,7 +58,7 @@ class ModbusLink(Link[ModbusSettings]):
         }[first.table]
         self._require_connection()
         reply = await request(start, count=end - start, device_id=self.settings.device_id)
-        if not reply.isError():
+        if not isinstance(reply, PDUexception):
             words = list(map(int, reply.bits)) if first.is_single_bit else reply.registers
             if len(words) < end - start:
                 raise LinkError("the reply is too short")
@@ -85,7 +86,7 @@ class ModbusLink(Link[ModbusSettings]):
         reply = await self._client.write_registers(
             tags[names[0]].address, words, device_id=self.settings.device_id
         )
-        if reply.isError():
+        if isinstance(reply, PDUexception):
             failure = WriteRefusedError if reply.exception_code in REJECTIONS else LinkError
             raise failure(_describe(reply))
 
@@ -94,12 +95,12 @@ class ModbusLink(Link[ModbusSettings]):
             raise LinkError("the PLC closed the connection")
 
 
-def _raw(name: str, tag: ModbusTag, words: list[int]) -> Raw:
+def _raw(name: str, tag: ModbusTag, words: Sequence[int]) -> Raw:
     value = decode(words, tag)
     overflowed = signal_of(name) and value in OVERFLOW_MARKS.get(tag.type, ())
     return Raw(value, "the input has overflowed" if overflowed else None)
 
 
-def _describe(reply: ModbusPdu) -> str:
+def _describe(reply: PDUexception) -> str:
     names = {code.value: code.name.lower().replace("_", " ") for code in ExcCodes}
     return f"Modbus exception {reply.exception_code} ({names.get(reply.exception_code, 'unknown')})"

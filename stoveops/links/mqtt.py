@@ -55,13 +55,22 @@ class MqttLink(Link[MqttSettings]):
             max_queued_incoming_messages=MAX_QUEUED_MESSAGES,
             socket_options=[(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)],
         )
-        await self._exit.enter_async_context(self._client)
+        # Shielded, because the library leaves the socket open when connecting is given up.
+        connecting = asyncio.create_task(self._client.__aenter__())
+        self._exit.callback(connecting.add_done_callback, self._hang_up)
+        await asyncio.shield(connecting)
+        self._exit.push_async_exit(self._client)
         self._listener = asyncio.create_task(self._listen())
         self._exit.callback(self._listener.cancel)
         granted = await self._client.subscribe([(topic, 0) for topic in self._topics])
         for topic, code in zip(self._topics, granted, strict=True):
             if getattr(code, "is_failure", False):
                 self._hear(self._topics[topic], Raw(problem="the broker refuses this topic"))
+
+    def _hang_up(self, connecting: asyncio.Task[aiomqtt.Client]) -> None:
+        if not connecting.cancelled():
+            connecting.exception()  # already told as a time-out, so asyncio need not log it
+            self._client._client.disconnect()
 
     def _tls(self) -> ssl.SSLContext:
         link = self.settings
@@ -128,20 +137,20 @@ class MqttLink(Link[MqttSettings]):
         if silence > self.site.stale_seconds:
             raise LinkError("connected to the broker, but the messages have stopped")
         now = datetime.now(UTC)
-        tags = {name: self._judge(self._heard.get(name), now) for name in self.read_tags}
+        tags = {name: self._judge(name, now) for name in self.read_tags}
         times = [raw.time for raw in tags.values() if raw.time and not raw.problem]
         return Scan(max(times, default=now), tags)
 
-    def _judge(self, heard: Heard | None, now: datetime) -> Raw:
-        if heard is None:
+    def _judge(self, name: str, now: datetime) -> Raw:
+        if (heard := self._heard.get(name)) is None:
             return Raw(problem="no message has this tag")
         raw = replace(heard.raw, time=heard.raw.time or heard.arrived)
         assert raw.time
         age = (now - raw.time).total_seconds()
-        limit = self.site.stale_seconds
+        limit = self.read_tags[name].max_age_seconds or self.site.stale_seconds
         if not raw.problem and max(age, monotonic() - heard.at) > limit:
             return replace(raw, problem="stale, or the source's clock is behind")
-        if not raw.problem and -age > limit:
+        if not raw.problem and -age > self.site.stale_seconds:
             return replace(raw, problem="the source's clock is ahead")
         return raw
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from asyncua import Client, ua
 from asyncua.crypto import security_policies, uacrypto
 from cryptography import x509
+from msgspec.structs import replace
 
 from stoveops.links.base import TIMEOUTS_TO_CONNECT, Link, LinkError, Raw, Scan, WriteRefusedError
 from stoveops.links.config import COARSEST_TARGET
@@ -96,6 +97,10 @@ class OpcUaLink(Link[OpcUaSettings]):
         now = datetime.now(UTC)
         values = await self._values(list(self.read_tags))
         tags = {name: _raw(value) for name, value in zip(self.read_tags, values, strict=True)}
+        for name, raw in tags.items():
+            limit = self.read_tags[name].max_age_seconds
+            if limit and not (raw.time and abs(now - raw.time).total_seconds() <= limit):
+                tags[name] = replace(raw, problem=raw.problem or "stale")
         # A source time marks the last change, so an old one on a good value is no fault. The
         # newest dates the scan, unless it shows that the server's clock is not ours.
         recent = now - timedelta(seconds=self.site.battery.sample_seconds / 2)
@@ -129,13 +134,13 @@ class OpcUaLink(Link[OpcUaSettings]):
     def _writable_type(self, name: str, value: ua.DataValue) -> ua.VariantType:
         if problem := _raw(value).problem:
             raise WriteRefusedError(f"{name}: {problem}")
-        kind = value.Value.VariantType
+        kind = value.Value.VariantType if value.Value else ua.VariantType.Null
         if signal_of(name) is None:
-            allowed = FLOATS + SIGNED + UNSIGNED
+            fits = kind in FLOATS + SIGNED + UNSIGNED
         else:
             fine = abs(self.settings.tags[name].line(name)[0]) <= COARSEST_TARGET
-            allowed = FLOATS + SIGNED if fine else FLOATS
-        if kind not in allowed:
+            fits = kind in FLOATS or (fine and kind in SIGNED)
+        if not fits:
             raise WriteRefusedError(f"{name} is a {kind.name}, which cannot carry the value")
         return kind
 

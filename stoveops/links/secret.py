@@ -21,8 +21,8 @@ class Secret(Struct, frozen=True, forbid_unknown_fields=True):
 
     def reveal(self) -> str:
         if self.file is not None:
-            return Path(self.file).read_text(encoding="utf-8").rstrip("\r\n")
-        if self.env not in os.environ:
+            return Path(self.file).read_text(encoding="utf-8-sig").rstrip("\r\n")
+        if self.env is None or self.env not in os.environ:
             raise InputError(f"The environment variable {self.env} is not set.")
         return os.environ[self.env]
 

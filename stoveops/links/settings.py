@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from msgspec import Meta, Struct
 
-from stoveops.links.handshake import APP_HEARTBEAT, MAX_BEATS_AHEAD
+from stoveops.links.handshake import APP_HEARTBEAT
 from stoveops.links.secret import Secret
 from stoveops.links.tags import ModbusTag, MqttTag, OpcUaTag, Tag, Text
 from stoveops.process.signals import Phase
@@ -25,12 +25,6 @@ class LinkSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     confirm_seconds: Seconds = 12.0  # for the valve to arrive: a slow stroke, and a few polls
     position_tolerance: Annotated[float, Meta(gt=0, le=10)] | None = None  # % of travel
     frozen_seconds: Annotated[float, Meta(ge=0, le=3600)] = 5.0  # 0 turns that check off
-
-    def __post_init__(self) -> None:
-        if not 1 <= self.command_seconds / self.heartbeat_seconds <= MAX_BEATS_AHEAD:
-            raise ValueError(
-                f"command_seconds must be 1 to {MAX_BEATS_AHEAD} times heartbeat_seconds"
-            )
 
     def poll_seconds(self, site: Site) -> float:
         return site.battery.sample_seconds
@@ -75,7 +69,6 @@ class OpcUaSettings(LinkSettings, frozen=True, kw_only=True):
     user_private_key: Text | None = None
 
     def __post_init__(self) -> None:
-        super().__post_init__()
         url = urlsplit(self.url)
         if url.scheme != "opc.tcp" or not url.hostname or not url.port:
             raise ValueError("url must look like opc.tcp://host:4840")
@@ -106,7 +99,6 @@ class MqttSettings(LinkSettings, frozen=True, kw_only=True):
     time_field: Text = "time"
 
     def __post_init__(self) -> None:
-        super().__post_init__()
         _together(self, "certificate", "private_key")
         if self.password and not self.user:
             raise ValueError("`password` needs `user`")

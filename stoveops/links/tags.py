@@ -41,6 +41,7 @@ LARGEST = 1e12  # keeps `inf` and `nan`, which TOML allows, out of scales and of
 
 Finite = Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
 Text = Annotated[str, Meta(min_length=1, max_length=500)]
+Age = Annotated[float, Meta(ge=0.1, le=600)]
 Order = Literal["ABCD", "CDAB", "BADC", "DCBA"]
 Table = Literal["holding", "input", "coil", "discrete"]
 
@@ -122,6 +123,7 @@ class ModbusTag(Tag, frozen=True, kw_only=True):
 
 class OpcUaTag(Tag, frozen=True, kw_only=True):
     node: Annotated[str, Meta(pattern=r"^(ns=\d{1,5};|nsu=[^;]+;)?(i=\d{1,10}|[sgb]=.+)$")]
+    max_age_seconds: Age | None = None  # for a server that stamps every scan, not every change
 
     @property
     def source(self) -> str:
@@ -135,6 +137,7 @@ class MqttTag(Tag, frozen=True, kw_only=True):
     field: Text | None = None  # None when the payload is the bare value
     quality: Text | None = None
     time: Text | None = None  # None is the link's `time_field`
+    max_age_seconds: Age | None = None  # None is the site's limit for a live reading
 
     def __post_init__(self) -> None:
         super().__post_init__()

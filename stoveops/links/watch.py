@@ -9,6 +9,7 @@ from stoveops.process.site import Site
 # A temperature may rest for an hour, but a live pressure or flow never stands still.
 RESTLESS = ("gas_pressure", "air_pressure", "gas_flow", "air_flow", "blast_flow")
 FEWEST_RESTLESS = 2
+MISSED_BEATS = 2.5  # with the default times, the first poll that finds the same count
 # Time sync slews a clock by far less than this between two polls.
 CLOCK_JUMP_SECONDS = 2.0
 # An event that is over at once stays on the screen, and stops writing, for this part of a watchdog.
@@ -26,7 +27,9 @@ class Watch:
     def __init__(self, link: LinkSettings, site: Site) -> None:
         self.link, self.site = link, site
         self.problem: str | None = None
-        self._patience = max(link.watchdog_seconds / 3, 1.5 * link.poll_seconds(site))
+        self._patience = max(MISSED_BEATS * link.heartbeat_seconds, link.watchdog_seconds / 5)
+        # Never on two equal polls alone, which a source with our own period can give.
+        self._frozen_seconds = max(link.frozen_seconds, 1.5 * link.poll_seconds(site))
         self._measured = [name for name in link.tags if signal_of(name)]
         self._points: Points = {}
         self._beat: float | None = None
@@ -66,11 +69,7 @@ class Watch:
         for name in (f"{stove}.{field}" for field in REPLY_FIELDS):
             if number(points, name) is None:
                 return f"{name} cannot be read."
-        # For a write, a phase guessed from the valves must not stand in for a bad state tag.
-        states = [points.get(f"{stove}.{field}") for field in ("phase", *PHASE_FLAGS)]
-        if any(state and state.value is None for state in states) or (
-            sum(bool(state and state.value) for state in states) and not stated_phase(stove, points)
-        ):
+        if _state_is_bad(stove, points):
             return f"The PLC's state for {stove} is bad or unknown."
         if not number(points, f"{stove}.remote"):
             return f"The PLC does not grant remote for {stove}."
@@ -81,7 +80,8 @@ class Watch:
             return None
         beat = number(self._points, PLC_HEARTBEAT)
         if beat is None:
-            return f"The PLC's heartbeat cannot be read: {self._points[PLC_HEARTBEAT].problem}."
+            why = self._points[PLC_HEARTBEAT].problem or "it has no value"
+            return f"The PLC's heartbeat cannot be read: {why}."
         if beat != self._beat:
             if self._beat is not None and ahead(int(beat), int(self._beat)) < 0:
                 self._note(RESTARTED, now)
@@ -97,10 +97,17 @@ class Watch:
             bool(value) and field_of(name) in RESTLESS
             for name, value in zip(self._measured, values, strict=True)
         )
-        limit = self.link.frozen_seconds and max(self.link.frozen_seconds, self._patience)
-        frozen = restless >= FEWEST_RESTLESS and 0 < limit < now - self._values_at
-        return FROZEN if frozen else None
+        checked = self.link.frozen_seconds and restless >= FEWEST_RESTLESS
+        return FROZEN if checked and now - self._values_at > self._frozen_seconds else None
 
     def _note(self, notice: str, now: float) -> None:
         self._notice = notice
         self._notice_until = now + NOTICE_SHARE * self.link.watchdog_seconds
+
+
+def _state_is_bad(stove: str, points: Points) -> bool:
+    """For a write, a phase guessed from the valves must not stand in for a failed state tag."""
+    names = (f"{stove}.{field}" for field in ("phase", *PHASE_FLAGS))
+    states = [points[name].value for name in names if name in points]
+    contradictory = any(states) and stated_phase(stove, points) is None
+    return None in states or contradictory

@@ -3,7 +3,7 @@ from django.db import connection
 
 from tests.collector.rig import Rig, collecting
 from tests.support.installation import Installation
-from tests.support.plc import Plant
+from tests.support.plc import QUICK_TIMES, Plant
 
 
 @pytest.fixture
@@ -13,8 +13,13 @@ def protocol():
 
 
 @pytest.fixture
-def plant(protocol):
-    with Plant(protocol) as plant:
+def times():
+    return QUICK_TIMES
+
+
+@pytest.fixture
+def plant(protocol, times):
+    with Plant(protocol, times=times) as plant:
         yield plant
 
 

@@ -10,15 +10,21 @@ from stoveops.links.handshake import APP_HEARTBEAT, Result
 from stoveops.plant.sites import save_site
 from stoveops.process.advice import Valves
 from stoveops.simulator.faults import Fault, FaultKind
-from tests.collector.rig import wait_for_ticks
-from tests.support.plc import BURNING, PROTOCOLS
+from tests.collector.rig import FUNCTION_CODE, collecting, panel_of, wait_for_ticks
+from tests.links.sites import MODBUS, site_text
+from tests.support.plc import BURNING, PATIENT_TIMES, PROTOCOLS
 from tests.support.programs import wait_until
+
+
+@pytest.fixture
+def times():
+    return PATIENT_TIMES
 
 
 def overheat(rig):
     """The dome reads past its limit, so the guard asks for less gas at once."""
     size = 1410 / rig.plant.reading().dome_temp - 1
-    rig.call(rig.plc.battery.inject, Fault(FaultKind.DRIFT, BURNING, "dome_temp", size, ramp=2))
+    rig.call(rig.plc.battery.inject, Fault(FaultKind.DRIFT, BURNING, "dome_temp", size, ramp=1))
 
 
 def standing(rig):
@@ -71,6 +77,7 @@ def test_without_the_permissive_auto_ends_and_approvals_are_refused(rig):
     assert rig.plant.received == []
 
 
+@pytest.mark.parametrize("times", [PATIENT_TIMES | {"confirm_seconds": 0.5}])
 def test_a_valve_that_does_not_follow_is_not_confirmed(rig):
     rig.start_idle_auto()
     rig.call(rig.plc.battery.inject, Fault(FaultKind.STICKING_VALVE, BURNING))
@@ -103,3 +110,18 @@ def test_only_a_changed_link_switches_writing_off(rig):
     wait_until(lambda: not rig.link["writes_enabled"], "writing to go off")
     assert AuditEntry.objects.filter(action="writing", summary__contains="link changed").exists()
     wait_for_ticks(rig.battery)
+
+
+def test_a_site_file_with_a_few_read_tags_is_collected_and_never_written_to(
+    transactional_db, plant
+):
+    tags = '"S1.dome_temp" = { address = 14, type = "float32", order = "CDAB" }\n'
+    tags += '"S1.phase" = { address = 24, type = "int16" }'
+    battery = save_site(site_text(tags, f"{MODBUS}\nport = {plant.cable.port}"), "tests")
+    with collecting():
+        wait_for_ticks(battery)
+        panel = panel_of(battery)
+    reading = panel["stoves"]["S1"]["finding"]["reading"]
+    assert reading.dome_temp == pytest.approx(plant.reading("S1").dome_temp, abs=5)
+    assert (reading.phase, panel["link"]["problem"]) == ("on_blast", None)
+    assert {request[FUNCTION_CODE] for request in plant.cable.sent} == {3}

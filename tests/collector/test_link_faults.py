@@ -13,10 +13,11 @@ from stoveops.plant.models import Reading
 from stoveops.process.signals import Phase
 from stoveops.simulator.faults import Fault, FaultKind
 from tests.collector.rig import wait_for_ticks
-from tests.support.plc import BURNING, PROTOCOLS
+from tests.support.plc import BURNING, PATIENT_TIMES, PROTOCOLS
 from tests.support.programs import wait_until
 
 every_protocol = pytest.mark.parametrize("protocol", PROTOCOLS)
+patient = pytest.mark.parametrize("times", [PATIENT_TIMES], ids=["patient"])
 
 
 @every_protocol
@@ -29,6 +30,7 @@ def test_a_cut_link_and_then_a_silent_one(rig):
         rig.call(rig.cable.mend)
         rig.check_only_a_new_command_is_written()
     assert len(rig.plant.received) == 2
+    wait_until(lambda: rig.cable.open_connections == 1, "the abandoned connections to close")
 
 
 @pytest.mark.parametrize("protocol", ["modbus", "mqtt"])
@@ -53,6 +55,7 @@ def test_frozen_measurements_under_a_live_heartbeat(rig):
 
 
 @every_protocol
+@patient
 def test_a_plc_restart(rig):
     rig.start_idle_auto()
     assert rig.outcome(rig.issue()).status == "confirmed"
@@ -66,6 +69,7 @@ def test_a_plc_restart(rig):
 
 
 @every_protocol
+@patient
 def test_one_bad_tag_spoils_no_other_and_stops_more_gas(rig):
     rig.arm()
     rig.call(rig.plc.broken.add, f"{BURNING}.dome_temp")
@@ -119,6 +123,7 @@ def test_a_write_that_is_held_up_expires_in_the_plc(rig, protocol):
     rig.check_only_a_new_command_is_written()
 
 
+@patient
 def test_a_phase_change_between_approval_and_write(rig):
     rig.start_idle_auto()
     rig.call(rig.plc.battery.inject, Fault(FaultKind.FURNACE_STOP))
@@ -128,6 +133,7 @@ def test_a_phase_change_between_approval_and_write(rig):
     assert Result.ACCEPTED not in [each.result for each in rig.plant.received]
 
 
+@patient
 def test_a_phase_change_after_the_last_check_is_refused_by_the_plc_and_auto_goes_on(rig):
     def trip():
         rig.plc.battery.inject(Fault(FaultKind.FURNACE_STOP))

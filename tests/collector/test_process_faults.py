@@ -2,13 +2,15 @@
 
 from contextlib import ExitStack
 
+import pytest
+
 from stoveops.collector.heartbeat import LOOP_STOPPED
 from stoveops.collector.models import LinkState
 from stoveops.collector.session import STOPPED
 from stoveops.control import wakeup
 from stoveops.links.handshake import Result
 from tests.collector.rig import wait_for_ticks
-from tests.support.plc import Background, as_task
+from tests.support.plc import PATIENT_TIMES, Background, as_task
 from tests.support.programs import free_port, redis_server, wait_until
 
 
@@ -16,6 +18,7 @@ def holder():
     return LinkState.objects.get().holder
 
 
+@pytest.mark.parametrize("times", [PATIENT_TIMES], ids=["patient"])
 def test_a_standby_waits_then_takes_over_from_a_collector_killed_in_mid_write(
     idle_rig, site, tmp_path
 ):

@@ -8,6 +8,7 @@ from stoveops.links.base import LinkError
 from stoveops.links.handshake import APP_HEARTBEAT
 from tests.links.sites import understood
 from tests.support.plc import Plant, keys, link_to, scan_of
+from tests.support.programs import wait_until
 
 
 @pytest.fixture(scope="module")
@@ -87,3 +88,9 @@ def test_the_plc_refuses_the_librarys_default_write_and_takes_ours(plant):
 
     asyncio.run(write())
     assert plant.call(plant.plc.image)[APP_HEARTBEAT] == 6
+
+
+def test_an_unchanged_value_is_stale_only_where_the_tag_says_so(plant):
+    text = plant.site_text.replace('s=S1.dome_temp"', 's=S1.dome_temp", max_age_seconds = 0.1')
+    wait_until(lambda: scan_of(text).tags["S1.dome_temp"].problem == "stale", "the age to show")
+    assert scan_of(text).tags["S2.dome_temp"].problem is None

@@ -26,6 +26,10 @@ class Cable:
             self.cut()
             server.close()
 
+    @property
+    def open_connections(self):
+        return len(self._relays)
+
     def cut(self):
         self._is_cut = True
         for relay in self._relays:

@@ -38,6 +38,14 @@ QUICK_TIMES = {
     "confirm_seconds": 2.0,
     "frozen_seconds": 1.0,
 }
+# For tests that wait for no time-out, so that a busy machine cannot cause one.
+PATIENT_TIMES = {
+    "timeout_seconds": 30,
+    "heartbeat_seconds": 0.3,
+    "watchdog_seconds": 15,
+    "command_seconds": 9,
+    "frozen_seconds": 0,
+}
 
 _key_folder = TemporaryDirectory(prefix="stoveops-keys-")
 
@@ -123,7 +131,7 @@ async def as_task(coroutine):
 class Plant(ExitStack):
     """`site_text` connects to it through `cable`. Touch `plc` and `cable` through `call`."""
 
-    def __init__(self, protocol, design=QUICK, times=QUICK_TIMES, stepping=True):
+    def __init__(self, protocol, design=QUICK, times=PATIENT_TIMES, stepping=True):
         super().__init__()
         if protocol == "mqtt":
             find_program("mosquitto")

@@ -4,7 +4,7 @@ import asyncio
 import hmac
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from datetime import UTC, datetime
+from datetime import UTC
 from typing import Any
 
 from asyncua import Server, ua
@@ -124,18 +124,16 @@ async def _add_nodes(server: Server, tags: list[str]) -> dict[ua.NodeId, str]:
     names = {}
     for name in tags:
         zero = ua.Variant(PLC_TYPES[_type_of(name)](0), _type_of(name))
-        node = await folder.add_variable(
-            ua.NodeId(name, index), ua.QualifiedName(name, index), zero
-        )
+        node = await folder.add_variable(f"ns={index};s={name}", f"{index}:{name}", zero)
         await node.set_writable(is_written(name))
         names[node.nodeid] = name
     return names
 
 
 def _data_value(name: str, value: float | None) -> ua.DataValue:
-    now = datetime.now(UTC)
+    now = ua.DateTime.now(UTC)
     if value is None:
-        status = ua.StatusCode(ua.StatusCodes.BadSensorFailure)
+        status = ua.StatusCode("BadSensorFailure")
         return ua.DataValue(StatusCode=status, SourceTimestamp=now)
     kind = _type_of(name)
     return ua.DataValue(ua.Variant(PLC_TYPES[kind](value), kind), SourceTimestamp=now)

@@ -55,7 +55,14 @@ class Command(BaseCommand):
     def _show(self, rows: list[TagRow]) -> None:
         raw, value, age = (Column(title, justify="right") for title in ("Raw", "Value", "Age"))
         table = Table(
-            "Tag", Column("Source", overflow="fold"), raw, value, age, "Quality", box=None
+            "Tag",
+            Column("Source", overflow="fold"),
+            raw,
+            value,
+            age,
+            "Quality",
+            box=None,
+            pad_edge=False,
         )
         for row in rows:
             quality = f"{row.quality}: {row.problem}" if row.problem else row.quality
@@ -64,7 +71,7 @@ class Command(BaseCommand):
         console = Console(width=None if self.stdout.isatty() else PIPED_WIDTH)
         with console.capture() as captured:
             console.print(table)
-        self.stdout.write(captured.get())
+        self.stdout.write("\n".join(map(str.rstrip, captured.get().splitlines())))
 
 
 async def _read_once(settings: LinkSettings, battery: Battery) -> Scan:

@@ -2,6 +2,7 @@ import asyncio
 from argparse import ArgumentParser
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import BaseCommand
 
 from stoveops.collector.models import LinkState
@@ -25,5 +26,10 @@ class Command(BaseCommand):
         if not 1 <= lease_seconds <= 60:
             raise InputError("--lease-seconds must be from 1 to 60.")
         LinkState.objects.exists()  # a wrong database fails here, where the loop would wait for it
+        if settings.EMBEDDED:
+            self.stderr.write(
+                "REDIS_URL is not set, so pages get no live messages from this process. "
+                "Without Redis, use `serve`, which collects by itself."
+            )
         self.stderr.write("Collecting. Stop with Ctrl-C.", style_func=str)
         asyncio.run(until_stopped(run_collector(lease_seconds)))
