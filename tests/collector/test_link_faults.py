@@ -55,7 +55,6 @@ def test_frozen_measurements_under_a_live_heartbeat(rig):
 
 
 @every_protocol
-@patient
 def test_a_plc_restart(rig):
     rig.start_idle_auto()
     assert rig.outcome(rig.issue()).status == "confirmed"
