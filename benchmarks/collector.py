@@ -13,10 +13,12 @@ import random
 import statistics
 import tempfile
 import time
-from contextlib import AsyncExitStack, ExitStack
+from contextlib import AsyncExitStack, ExitStack, suppress
 from datetime import timedelta
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
+from subprocess import DEVNULL
 from typing import Any
 from unittest.mock import patch
 
@@ -30,6 +32,7 @@ from stoveops.links.plc.modbus import serve_modbus
 from stoveops.links.plc.program import Plc
 from stoveops.links.plc.serving import run_process
 from stoveops.links.settings import ModbusSettings
+from stoveops.process.errors import InputError
 from stoveops.process.site import parse_site
 from stoveops.simulator.battery import SimulatedBattery
 from stoveops.simulator.designs import DEMO
@@ -55,7 +58,7 @@ def main() -> None:
         site = _install(stack, options.services)
         stoves, user = _load(files)
         if options.services:
-            stack.enter_context(site.start("worker", "control", "--processes", 2))
+            stack.enter_context(site.start("worker", "control", "--processes", 2, stdout=DEVNULL))
             stack.enter_context(site.start("collect"))
         else:
             from tests.collector.rig import collecting
@@ -64,13 +67,12 @@ def main() -> None:
         stoves = stoves[: options.batteries]
         _wait_for_remote(stoves)
         print(f"{options.batteries} batteries at {PERIOD:g} s, and {options.dead} dead links")
-        _measure_polls(events, options.batteries, options.seconds)
-        woken = _measure_approvals(events, stoves[:APPROVALS], user)
+        _measure_polls(events, options.batteries, options.seconds, not options.services)
+        _measure_approvals("woken at once", events, stoves[:APPROVALS], user)
         with patch("stoveops.control.commands.wake"):
-            waiting = _measure_approvals(events, stoves[-APPROVALS // 2 :], user)
-    for name, times in (("woken at once", woken), ("baseline: at the next poll", waiting)):
-        median, worst = 1000 * statistics.median(times), 1000 * max(times)
-        print(f"Approval to PLC, {name}: median {median:.0f} ms, worst {worst:.0f} ms")
+            _measure_approvals(
+                "baseline, at the next poll", events, stoves[-APPROVALS // 2 :], user
+            )
 
 
 def _site_file(index: int) -> str:
@@ -159,10 +161,10 @@ def _wait_for_remote(stoves: list[Any]) -> None:
     from stoveops.control.commands import write_blocker
 
     for stove in stoves:
-        programs.wait_until(lambda stove=stove: not write_blocker(stove), "remote", 120)  # type: ignore[misc]
+        programs.wait_until(partial(lambda one: not write_blocker(one), stove), "remote", 120)
 
 
-def _measure_polls(events: Any, batteries: int, seconds: float) -> None:
+def _measure_polls(events: Any, batteries: int, seconds: float, embedded: bool) -> None:
     start, cpu = time.monotonic(), time.process_time()
     reads: dict[str, list[float]] = {}
     while time.monotonic() < start + seconds:
@@ -174,23 +176,32 @@ def _measure_polls(events: Any, batteries: int, seconds: float) -> None:
     missed = sum(max(0, round(gap / PERIOD) - 1) for gap in gaps)
     print(f"Polls: {len(gaps)} from {len(reads)} of {batteries} batteries, {missed} missed")
     print(f"Longest wait between two polls: {max(gaps):.2f} s (on time is {PERIOD:g} s)")
-    print(f"This process used {share:.0%} of one core")
+    if embedded:
+        print(f"Collecting, storing and ticking used {share:.0%} of one core")
 
 
-def _measure_approvals(events: Any, stoves: list[Any], user: Any) -> list[float]:
+def _measure_approvals(name: str, events: Any, stoves: list[Any], user: Any) -> None:
+    chance = random.Random(0)
+    tried = [_time_approval(events, stove, user, chance.uniform(0, 0.3)) for stove in stoves]
+    times = [1000 * seconds for seconds in tried if seconds is not None]
+    print(f"Approval to PLC, {name}: {len(times)} of {len(tried)} arrived", end="")
+    print(f", median {statistics.median(times):.0f} ms, worst {max(times):.0f} ms" if times else "")
+
+
+def _time_approval(events: Any, stove: Any, user: Any, pause: float) -> float | None:
+    """None if it was refused or expired, as happens when the machine is overloaded."""
     from stoveops.control.decisions import approve
 
-    times, chance = [], random.Random(0)
-    for stove in stoves:
-        recommendation = _recommend(stove)
-        time.sleep(chance.uniform(0, 0.3))
-        start = time.monotonic()
+    recommendation = _recommend(stove)
+    time.sleep(pause)
+    start = time.monotonic()
+    with suppress(InputError):
         approve(recommendation, user)
-        while (event := events.get(timeout=60))[:2] != ("command", stove.battery.slug):
-            if time.monotonic() > start + 60:
-                raise TimeoutError(f"The command for {stove.battery.slug} never arrived")
-        times.append(event[2] - start)
-    return times
+        while time.monotonic() < start + 3 * PERIOD:
+            kind, slug, at = events.get(timeout=60)
+            if (kind, slug) == ("command", stove.battery.slug):
+                return at - start
+    return None
 
 
 def _recommend(stove: Any) -> Any:
