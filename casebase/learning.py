@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from casebase.blast.screening import Screened, judge_sensors, screen_cycle
 from casebase.blast.stretches import lookback_seconds
-from casebase.dome.controller import Verdict
+from casebase.dome.course import Verdict
 from casebase.loading import load_blows
 from casebase.models import BlastCase, Case, DomeCase, Edit, KeptOutCycle, Status
 from casebase.publishing import BATCH, Change, Patch, publish, subject_of

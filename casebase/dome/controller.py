@@ -11,7 +11,8 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from casebase.dome.case import Move, effect_of, enriches, problem
+from casebase.dome.case import Move, enriches, problem
+from casebase.dome.course import Attempt, Course, Verdict, follow, judge, leaning_of
 from casebase.dome.library import Match, MoveLibrary
 from stoveops.process.advice import HOLD, Advice, Burner, Valves, say
 from stoveops.process.site import Site
@@ -23,53 +24,16 @@ NEAR_PEAK_STEPS = (0.008, 0.025)  # a smaller move shows nothing, and a larger o
 RATIO_DEADBAND = 0.009
 INSIDE_BOUNDS = 0.01
 
-ARRIVED = 0.25  # % of travel. A move that never gets so near was not followed, and is not judged.
 METER_SECONDS = 10.0  # for the meters to show a move, before the ratio is held again
 AIR_ALLOWANCE = 3.0  # % that cases may move the air valve in one burn, since it sets the firing
 SETTLING_SECONDS = 300.0  # after light-off the dome rises too fast to show a move's effect
 SMOOTHING_SECONDS = 9.0
-# A move's weight in the trend, the rise that the dome would have shown anyway. Moves in turn up
-# and down show the trend between them; a run of gains hides it.
-TURNED_WEIGHT, TREND_WEIGHT = 0.5, 0.15
 HOME_WEIGHT = 0.02  # of each judged move, in the ratio that the next burn starts from
-
-
-class Attempt(Struct):
-    """A move under way, or waiting to be judged."""
-
-    move: Move
-    target: Valves
-    case_id: int | None  # None for a trial
-    distance: float | None
-    arrived: float | None = None  # when the valves got there
-
-
-class Course(Struct):
-    """One burn."""
-
-    dome: float  # smoothed
-    since: float  # when the present wait began
-    dome_then: float
-    waste_gas_then: float | None
-    ratio: float | None  # to hold between moves
-    trend: float | None = None  # °C in one lag
-    uphill: float = 0.0  # 1 if the last move showed that leaner is hotter, -1 if richer is
-    gaining: bool = False  # the last move beat the trend
-    air_moved: float = 0.0
-    attempt: Attempt | None = None
 
 
 class CaseMemory(Struct):
     courses: dict[str, Course] = {}
     homes: dict[str, float] = {}  # by stove: the ratio that its recent burns settled on
-
-
-class Verdict(Struct):
-    """A judged move, for the case base to count or to keep."""
-
-    move: Move
-    case_id: int | None
-    good: bool
 
 
 class CaseController:
@@ -100,30 +64,36 @@ class CaseController:
         course = memory.courses[stove]
         course.dome += (dome - course.dome) * burner.seconds / (SMOOTHING_SECONDS + burner.seconds)
 
-        verdict = None
-        if course.ratio is None:
-            course.ratio = burner.ratio and log(burner.ratio)
-        if course.attempt:
-            _follow(course, course.attempt, burner, now)
-        if now - course.since >= self.settings.lag_seconds:
-            verdict = _judge(course)
-            _remember(memory, stove, course)
-            if burner.steered_by != self.name:  # so that taking charge moves nothing
-                course.ratio = burner.ratio and log(burner.ratio)
-            course.since, course.dome_then, course.attempt = now, course.dome, None
-        settling = burner.seen_light_off and burner.burn_seconds < SETTLING_SECONDS
-        if settling:
-            course.since, course.dome_then = now, course.dome
+        verdict = self._revise(memory, course, now, stove, burner)
+        if burner.seen_light_off and burner.burn_seconds < SETTLING_SECONDS:
+            course.wait_from(now, burner)
         elif not course.attempt and abs(dome - self.target) > self.settings.deviation:
             course.attempt = self._solve(course, now, stove, burner)
-            course.since, course.dome_then = now, course.dome
-        if course.since == now:
-            course.waste_gas_then = burner.reading.waste_gas_temp
+            course.wait_from(now, burner)
+        elif not course.attempt:  # on target, so whatever ratio it has is a good one
+            course.adopt_ratio(burner)
 
         advice = _advice(course, burner, now)
         if verdict:
             advice.detail = advice.detail | {"record": msgspec.to_builtins(verdict)}
         return advice
+
+    def _revise(
+        self, memory: CaseMemory, course: Course, now: float, stove: str, burner: Burner
+    ) -> Verdict | None:
+        """Follow the move under way, and judge it once the dome's lag has passed."""
+        if course.ratio is None:
+            course.adopt_ratio(burner)
+        follow(course, burner, now)
+        if now - course.since < self.settings.lag_seconds:
+            return None
+        verdict = judge(course)
+        _remember(memory, stove, course)
+        if burner.steered_by != self.name:  # so that taking charge moves nothing
+            course.adopt_ratio(burner)
+        course.attempt = None
+        course.wait_from(now, burner)
+        return verdict
 
     def _first_ratio(self, memory: CaseMemory, stove: str, burner: Burner) -> float | None:
         """The ratio found, unless the PLC has just set it and a better one is known."""
@@ -160,10 +130,6 @@ class CaseController:
         return Attempt(move, target, match and match.case_id, match and match.distance)
 
 
-def _leaning(move: Move, burner: Burner) -> float:
-    return move.air_step * burner.air_gain - move.gas_step * burner.gas_gain
-
-
 def _room(burner: Burner) -> tuple[float, float]:
     """The most that a move may lean the mixture toward rich, and toward lean."""
     if burner.ratio is None or burner.ratio_bounds is None:
@@ -173,9 +139,9 @@ def _room(burner: Burner) -> tuple[float, float]:
 
 
 def _fits(match: Match, query: Move, course: Course, burner: Burner) -> bool:
-    """Revise: no attribute shows the gas's heating value, so a case that once worked can be
+    """No attribute shows the gas's heating value, so a case that once worked can be
     wrong today. It gives way to the limits, and to what this burn's moves have just shown."""
-    move, leaning = match.move, _leaning(match.move, burner)
+    move, leaning = match.move, leaning_of(match.move, burner)
     air_free = (
         "air_valve" in query.values and abs(course.air_moved + move.air_step) <= AIR_ALLOWANCE
     )
@@ -197,38 +163,6 @@ def _trial(error: float, course: Course, burner: Burner) -> float:
         return min(max(COOLING_PER_DEGREE * error, NEAR_PEAK_STEPS[0]), LARGEST_COOLING, lean)
     leaning = copysign(TRIAL_STEP, course.uphill)
     return leaning if rich <= leaning <= lean else -leaning
-
-
-def _follow(course: Course, attempt: Attempt, burner: Burner, now: float) -> None:
-    reading, move, target = burner.reading, attempt.move, attempt.target
-    there = all(
-        wanted is None or (at is not None and (wanted - at) / step <= min(ARRIVED / abs(step), 0.5))
-        for wanted, at, step in (
-            (target.gas, reading.gas_valve, move.gas_step),
-            (target.air, reading.air_valve, move.air_step),
-        )
-    )
-    if there and attempt.arrived is None:
-        attempt.arrived = now
-        if course.ratio is not None:
-            course.ratio += _leaning(move, burner)
-
-
-def _judge(course: Course) -> Verdict | None:
-    """Learn what the wait that has just ended showed."""
-    rise, trend, attempt = course.dome - course.dome_then, course.trend, course.attempt
-    weight = TREND_WEIGHT if course.gaining else TURNED_WEIGHT
-    course.trend = rise if trend is None else trend + weight * (rise - trend)
-    course.gaining = trend is not None and rise > trend
-    if trend is None or attempt is None or not (attempt.arrived and attempt.target):
-        return None
-    move, surplus = attempt.move, rise - trend
-    course.uphill = copysign(1, -surplus if enriches(move) else surplus)
-    effect = effect_of(move, surplus)
-    move.effect = effect or move.effect
-    if effect is None and attempt.case_id is None:
-        return None
-    return Verdict(move, attempt.case_id, good=effect is not None)
 
 
 def _remember(memory: CaseMemory, stove: str, course: Course) -> None:

@@ -91,7 +91,7 @@ def test_the_papers_example_closes_the_gas_valve_one_percent_a_sample():
 
 
 def test_with_no_similar_case_a_rule_tries_less_gas():
-    valves, said = steer(OTHERS, TABLE_2[:5])
+    valves, said = steer(OTHERS[2:3], TABLE_2[:5])
     assert valves[-1] < 51
     assert "No case fits" in str(said[3].reason)
 
