@@ -6,9 +6,12 @@ import sys
 BENCHMARKS = [
     "live",
     "inference",
+    "screens",
     "simulator",
+    "twin",
     "sensors",
     "control",
+    "policy",
     "cases",
     "history",
     "collector",

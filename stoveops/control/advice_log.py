@@ -13,6 +13,7 @@ from stoveops.control.models import StoveControl
 from stoveops.plant.models import Battery, Stove
 from stoveops.plant.readings import signal_mask
 from stoveops.process.advice import Advice
+from stoveops.process.signals import SIGNALS
 
 _INSERT = f"""
     INSERT INTO control_advicerecord
@@ -61,7 +62,7 @@ def _handover(control: StoveControl, finding: Finding) -> str:
     outcome = finding.outcome
     if not outcome.failed_over:
         return f"{control.main} is back in charge."
-    faults = " ".join(map(str, outcome.suspect.values()))
+    faults = " ".join(f"{SIGNALS[name].label}: {why}" for name, why in outcome.suspect.items())
     if outcome.controller:
         return f"{outcome.controller} took over from {control.main}. {faults}".strip()
     return f"No controller can take over from {control.main}, so the valves hold. {faults}".strip()
