@@ -111,11 +111,12 @@ class MappingForm(forms.Form):
             return kept | {name: value for name, value in picked.items() if value}
 
         tags = entries(self._map.tags, "target")
-        # A tag under one of our own names is taken unless the map says to leave it out.
+        # A tag under one of our own names needs an entry only to send it elsewhere, or nowhere.
         unmapped = Tags(TagMap(), self._run.battery.site)
         for tag in self.tags:
-            if unmapped.target(tag.names, self.preview.stove_column):
-                tags.setdefault(tag.names[0], "")
+            own = unmapped.target(tag.names, self.preview.stove_column)
+            if own and tags.setdefault(tag.names[0], "") == str(own):
+                del tags[tag.names[0]]
         return TagMap(
             tags,
             {code: str(phase) for phase in Phase for code in _listed(chosen[phase])},

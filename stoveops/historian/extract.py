@@ -97,7 +97,7 @@ class Extractor:
                 lost.update(doubtful.lines.tolist())
                 if self._layout.kind is not Kind.STANDARD:
                     # The tag changed at some time in these hours, so its old value ends here.
-                    first = doubtful.piece[doubtful.piece.time.argmin(keepdims=True)]
+                    first = doubtful.piece[doubtful.piece.time.argmin(0, keepdims=True)]
                     yield replace(first, values=np.where(np.isnan(first.values), np.nan, EMPTY))
         self._context.report.skip(Skip.REPEATED_HOUR, len(lost), min(lost, default=0))
 
