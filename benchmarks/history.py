@@ -12,14 +12,16 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, redirect_stderr
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 from tests.support.plant import SITE_FILE
 
 BASELINE_ROWS = 30_000
+MAX_ROWS_FOR_OTHER_FIGURES = 10**6
 DAY_MS = 86_400_000
 LIVE_SAMPLE_SECONDS = 0.1
 
@@ -74,7 +76,8 @@ def measure(path: Path) -> None:
     battery = save_site(SITE_FILE, "benchmark")
 
     def command(*words: object) -> None:
-        call_command(*map(str, words), "--battery", battery.slug, stdout=io.StringIO())
+        with redirect_stderr(io.StringIO()):
+            call_command(*map(str, words), "--battery", battery.slug, stdout=io.StringIO())
 
     def show(label: str, rows: int, seconds: tuple[float, float], note: str = "") -> None:
         wall, cpu = seconds
@@ -93,12 +96,12 @@ def measure(path: Path) -> None:
     wall, cpu = (b / len(template) / (i / rows) for b, i in zip(baseline, importing, strict=True))
     show("import_history", rows, importing, f"{rows:,} rows, peak {peak_mb:.0f} MB")
     show("bulk_create, no file", len(template), baseline, f"{wall:.1f}x slower, {cpu:.1f}x the CPU")
-    if rows > 10**6:
+    if rows > MAX_ROWS_FOR_OTHER_FIGURES:
         return
     show("the same file again", rows, timed(lambda: command("import_history", path)))
     for form in ("csv", "xlsx", "parquet"):
-        out = path.with_name(f"out.{form}")
-        show(f"export as {form}", rows, timed(lambda: command("export_history", "-o", out)))  # noqa: B023
+        exporting = partial(command, "export_history", "-o", path.with_name(f"out.{form}"))
+        show(f"export as {form}", rows, timed(exporting))
     show("undo_import", rows, timed(lambda: command("undo_import", 1)))
     for label, work in (
         ("alone", lambda: time.sleep(2)),

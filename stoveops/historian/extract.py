@@ -12,6 +12,7 @@ from stoveops.historian.cells import CellReader, Tag
 from stoveops.historian.dates import DateReader
 from stoveops.historian.daylight import Instants, RepeatedHours, to_instants
 from stoveops.historian.layout import Kind, Layout, ValueColumn, tag_names
+from stoveops.historian.ledger import Ledger
 from stoveops.historian.names import shown, split_note
 from stoveops.historian.quality import Quality
 from stoveops.historian.report import MAX_EXAMPLES, FileReport, Skip
@@ -53,6 +54,7 @@ class Extractor:
         self._repeated: dict[TimeColumn, RepeatedHours] = defaultdict(RepeatedHours)
         self._tags: dict[str, Tag | None] = {}
         self._columns = layout.values if layout.kind is Kind.LONG else self._mapped_columns()
+        self._ledger = Ledger(table, layout, self._columns, context.tags, context.report)
         self._qualities = {
             index: Quality(
                 table.header[index],
@@ -76,7 +78,8 @@ class Extractor:
             usable = usable & np.any([np.zeros_like(usable), *stoves.values()], axis=0)
         rows = {time: usable & found.exists for time, found in instants.items()}
         found = list(self._values(block, rows))
-        self._count_rows(block, found, list(instants.values()), usable)
+        taken = {id(one.rows): one.rows for one in found}  # most tags share their rows
+        self._ledger.count(block, taken.values(), list(instants.values()), usable)
         lines = block[LINE].to_numpy().astype(np.int64)
         for time, indexes, piece in self._by_stove(found, stoves, instants):
             late = instants[time].late[indexes]
@@ -168,7 +171,7 @@ class Extractor:
         named = pl.DataFrame({"tag": block[str(layout.tag)].gather(rows), "row": rows})
         groups = named.drop_nulls().group_by("tag", maintain_order=True).agg("row")
         for name, own in zip(groups["tag"], groups["row"], strict=True):
-            name = name.strip(' \t"')
+            name = name.strip(' \t"')[: limits.MAX_NAME_CHARACTERS]
             unit = split_note(name)[1] if layout.unit is None else block[own[0], str(layout.unit)]
             if tag := self._tag(name, tag_names(name), find_unit(unit or "")):
                 yield tag, own.to_numpy()
@@ -193,42 +196,6 @@ class Extractor:
             for name, mask in (stoves or {}).items():
                 if stove in (name, EVERY_STOVE):
                     yield time, rows[mask[rows]], replace(piece[mask[rows]], stove=name)
-
-    def _count_rows(
-        self, block: pl.DataFrame, found: list[_Found], instants: list[Instants], usable: Mask
-    ) -> None:
-        report = self._context.report
-        report.rows += len(block)
-        left = np.ones(len(block), bool)
-        for rows in {id(one.rows): one.rows for one in found}.values():
-            left[rows] = False
-        if not left.any():
-            return
-        rest = block.filter(left)
-        readable = np.any([one.readable[left] for one in instants], axis=0)
-        exists = np.any([one.exists[left] for one in instants], axis=0)
-        cells = pl.exclude(LINE, BROKEN).str.strip_chars(' \t"').fill_null("")
-        tag = pl.lit("") if self._layout.tag is None else pl.col(str(self._layout.tag))
-        blank, digits, marker = rest.with_columns(
-            blank=pl.all_horizontal(cells == ""),
-            digits=pl.any_horizontal(cells.str.contains(r"^[-+]?[\d.,]*\d$|\d:\d\d")),
-            marker=tag.str.contains(r"^\W*\$").fill_null(False),
-        ).select("blank", "digits", "marker")
-        reasons = {
-            Skip.BLANK: blank.to_numpy(),
-            Skip.MARKER: marker.to_numpy(),
-            Skip.HEADING: ~readable & ~digits.to_numpy(),
-            Skip.BROKEN: rest[BROKEN].to_numpy(),
-            Skip.NO_TIME: ~readable,
-            Skip.NO_SUCH_TIME: ~exists,
-            Skip.UNKNOWN_STOVE: ~usable[left],
-            Skip.UNMAPPED: np.ones(len(rest), bool),
-        }
-        unexplained = np.ones(len(rest), bool)
-        for why, applies in reasons.items():
-            which = unexplained & applies
-            report.skip(why, int(which.sum()), rest[LINE][int(which.argmax())])
-            unexplained &= ~applies
 
 
 def _is_marker(tag: str) -> bool:

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import polars as pl
 
-from stoveops.historian import times
+from stoveops.historian import limits, times
 from stoveops.historian.names import fold, name_key, shown, split_note
 from stoveops.historian.table import Table
 from stoveops.historian.time_columns import TIME_WORDS, TimeColumn, find_times, mostly
@@ -60,6 +60,7 @@ class Layout:
 
 def tag_names(name: str) -> list[str]:
     """A tag's name, then the same without its unit, its "Value" and its archive or server."""
+    name = name[: limits.MAX_NAME_CHARACTERS]
     bare = _without(_VALUE, split_note(name)[0])
     return [n for n in dict.fromkeys([name, bare, re.split(r"[\\/]|::", bare)[-1]]) if n]
 
@@ -70,7 +71,11 @@ def find_layout(table: Table, head: pl.DataFrame) -> Layout:
     time_columns, time_parts = find_times(names, samples)
     if not time_columns:
         listed = ", ".join(shown(name) for name in table.header[:8] if name)
-        raise InputError(f"No column holds both a date and a time of day. Its columns: {listed}.")
+        first = shown(samples[0][0] if samples[0] else "")
+        raise InputError(
+            "No column holds both a date and a time of day in a form that is known. "
+            f"The columns are {listed}, and the first begins {first}."
+        )
     free = [i for i in range(len(names)) if i not in time_parts]
     roles = {role: _find_role(role, names, free) for role in _ROLES}
     day_count = next((i for i in time_parts if name_key(table.header[i]) == "timems"), None)

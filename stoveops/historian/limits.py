@@ -7,6 +7,7 @@ MAX_UNPACKED_BYTES = 64 * 2**30
 MAX_PACKING_RATIO = 200
 MAX_LINE_CHARACTERS = 256 * 1024
 MAX_COLUMNS = 2_000
+MAX_NAME_CHARACTERS = 500  # of a column or a tag; the rest is ignored
 MAX_TAGS = 20_000
 
 # A worksheet is read whole, unlike text.

@@ -123,23 +123,45 @@ def _find_header(rows: list[list[str]]) -> tuple[int, list[str], list[str], list
     """The header's index and cells, the row above it, and the rows of text below it."""
     if max(map(len, rows), default=0) > limits.MAX_COLUMNS:
         raise InputError(f"The file has more than {limits.MAX_COLUMNS:,} columns.")
-    filled = [sum(map(bool, row)) for row in rows]
-    if not any(filled):
-        raise InputError("The file is empty.")
-    usual = sorted(filter(None, filled))[sum(map(bool, filled)) // 2]
-    # Titles and export details are narrower than the table, and data rows hold fewer names.
-    at = max(range(len(rows)), key=lambda i: (2 * filled[i] >= usual, _count_names(rows[i])))
+    at = _header_index(rows)
     width = len(rows[at])
 
     def padded(row: list[str]) -> list[str]:
-        return (row + [""] * width)[:width]
+        return [cell[: limits.MAX_NAME_CHARACTERS] for cell in (row + [""] * width)[:width]]
 
     below = []
     for row in rows[at + 1 : at + 1 + MAX_ROWS_UNDER_HEADER]:
         if any(map(_is_value, row)):
             break
         below.append(padded(row))
-    return at, rows[at], padded(rows[at - 1] if at else []), below
+    return at, padded(rows[at]), padded(rows[at - 1] if at else []), below
+
+
+def _header_index(rows: list[list[str]]) -> int:
+    filled = [sum(map(bool, row)) for row in rows]
+    if not any(filled):
+        raise InputError("The file is empty.")
+    usual = sorted(filter(None, filled))[sum(map(bool, filled)) // 2]
+    valued = [index for index, row in enumerate(rows) if any(map(_is_value, row))]
+    data_width = max((len(rows[index]) for index in valued[len(valued) // 2 :]), default=0)
+    # Export details may be wider than a narrow table. Then they end before a row that fits it.
+    fitting = (
+        index
+        for index, row in enumerate(rows)
+        if index not in valued and _count_names(row) == len(row) == data_width
+    )
+    first_fit = next(fitting, 0)
+    candidates = [i for i in range(len(rows)) if i >= first_fit or filled[i] <= data_width]
+    # Titles are narrower than the table, and data rows hold fewer names than its header.
+    at = max(candidates, key=lambda i: (2 * filled[i] >= usual, _count_names(rows[i])))
+    for index in (index for index in valued if index < at and filled[index] > 1):
+        clocks = sum(":" in cell for cell in rows[index])
+        if not _count_names(rows[index]) and 0 < clocks < filled[index]:
+            raise InputError(
+                f"Line {index + 1} holds data, above the header on line {at + 1}. "
+                "A file must hold one table, with its header first."
+            )
+    return at
 
 
 def _text_frames(

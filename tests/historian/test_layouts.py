@@ -86,6 +86,12 @@ LAYOUTS = {
     "units row": [HEADER, ["", *["°C", "°C", "kPa", "%", "Nm³/h", "-"] * 2], *ROWS],
     "server paths": [["Time", *(rf"\\PISRV\{tag}" for tag in TAGS)], *ROWS],
     "row numbers": [["No.", *HEADER], *([i, *row] for i, row in enumerate(ROWS))],
+    "wide export details": [
+        ["Server", "PI01", "User", "bob", "Mode", "Recorded"],
+        ["From", at(0), "To", at(3600)],
+        ["Tag", "Time", "Value"],
+        *POINTS,
+    ],
     "long in Chinese": [["变量名", "时间", "数值"], *POINTS],
     "long with date and time": [
         ["Date", "Time", "Millitm", "Tagname", "Value", "Description"],
