@@ -14,6 +14,8 @@ MANAGE = [sys.executable, Path(__file__).parents[2] / "manage.py"]
 
 
 class Installation:
+    program = MANAGE
+
     def __init__(self, home, **environment):
         self.home = Path(home)
         ours = ("DJANGO_", "STOVEOPS_", "DATABASE_URL", "REDIS_URL")
@@ -21,7 +23,7 @@ class Installation:
         self.env |= {"STOVEOPS_HOME": str(home), **environment}
 
     def attempt(self, *arguments, stdin=""):
-        command = [*MANAGE, *map(str, arguments)]
+        command = [*self.program, *map(str, arguments)]
         return subprocess.run(command, env=self.env, input=stdin, capture_output=True, text=True)
 
     def run(self, *arguments, stdin=""):
@@ -36,7 +38,7 @@ class Installation:
 
     def start(self, *arguments, **options):
         """A context manager for a long-running command."""
-        return running([*MANAGE, *arguments], env=self.env, **options)
+        return running([*self.program, *arguments], env=self.env, **options)
 
     @contextmanager
     def serving(self, command="serve", *arguments, port=None):
