@@ -9,6 +9,7 @@ import msgspec
 from inference.controllers.expert import Expert
 from inference.controllers.optimizer import Optimizer
 from inference.profile import Profile
+from inference.profile.transfer import covering
 from inference.seeking import Seeker, SeekerMemory
 from inference.sensing import SensorMemory, Sensors
 from stoveops.process.advice import Controller
@@ -32,6 +33,8 @@ class Setup:
         controllers: Iterable[Controller[Any]] = (),
         ranking: Sequence[str] | None = None,
     ) -> None:
+        if profile:
+            profile = covering(site, profile)  # the site may have gained a stove since
         self.site = site
         self.profile = profile
         self.sensors = Sensors(site, profile)

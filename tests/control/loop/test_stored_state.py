@@ -58,6 +58,18 @@ def test_a_new_profile_drops_what_was_learned_and_keeps_the_burns(samples):
         assert len(advance(setup, loaded, samples[-1], ORDERS)) == 3
 
 
+def test_a_stove_that_the_profile_lacks_runs_on_its_neighbours_model(samples):
+    profile = demo_profile()
+    setup, state = Setup(DEMO.site, replace(profile, stoves={"S3": profile.stoves["S3"]})), State()
+    moved = {
+        stove
+        for sample in samples
+        for stove, outcome in advance(setup, state, sample, ORDERS).items()
+        if outcome.write and outcome.controller == "optimizer"
+    }
+    assert moved - {"S3"}
+
+
 def test_a_memory_of_another_model_version_or_shape_is_dropped():
     class Counted(Struct):
         count: int
