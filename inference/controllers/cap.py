@@ -6,7 +6,7 @@ from msgspec import Struct
 
 # 1% of excess air takes about 4 °C off a blast-furnace-gas flame. At this gain the loop stays
 # stable even with a thermocouple that sees all of that within half a minute.
-LEAN_PER_DEGREE = 0.004
+LEAN_PER_DEGREE = 0.005
 RESET_SECONDS = 100.0
 SMOOTHING_SECONDS = 9.0
 AIR_STEP = 1.0  # % of travel

@@ -76,7 +76,7 @@ class Expert:
         if reading.dome_temp is None:
             climb.dome = None
         else:
-            room = lean - INSIDE_BOUNDS - climb.set_point
+            room = lean - climb.set_point
             climb.cap.update(reading.dome_temp - self.dome_target, room, burner.seconds)
             self._walk(climb, burner, ratio, reading.dome_temp)
         climb.set_point = min(max(climb.set_point, rich + INSIDE_BOUNDS), lean - INSIDE_BOUNDS)

@@ -16,7 +16,6 @@ from stoveops.process.valves import follow
 # Shares of the ratio.
 DEADBAND = 0.007
 CAPPED_DEADBAND = 0.012  # the cap's own feedback takes up the rest
-INSIDE_BOUNDS = 0.01
 WASTE_GAS_ROOM = 30.0  # °C under its limit. Any nearer, and more air would bring on the cutback.
 
 WAITING = say("Waiting for the flame to settle.")
@@ -63,8 +62,8 @@ class Optimizer:
         ratio = _smooth_ratio(firing, profile, burner)
         if not (peak and ratio and burner.ratio_bounds):
             return Advice(HOLD, NO_SOFT_FLOWS, able=False)
+        room = log(burner.ratio_bounds[1] / peak.ratio)
         if reading.dome_temp is not None:
-            room = log(burner.ratio_bounds[1] / peak.ratio) - INSIDE_BOUNDS
             firing.cap.update(reading.dome_temp - self.limits.dome_target, room, burner.seconds)
         lean = firing.cap.lean
         wanted = max(peak.aim, peak.ratio * exp(lean)) if lean else peak.aim
@@ -73,15 +72,17 @@ class Optimizer:
             slack = copysign(profile.gas_valve.backlash / 2, error)
             gas = firing.disc + error / burner.gas_gain + slack
         detail = {"best_ratio": round(peak.ratio, 4), "spread": round(peak.spread, 4)}
-        target = Valves(gas, self._air(firing, burner))
+        target = Valves(gas, self._air(firing, burner, room))
         return Advice(target, self._reason(peak, ratio, lean, gas is not None), detail=detail)
 
-    def _air(self, firing: Firing, burner: Burner) -> float | None:
+    def _air(self, firing: Firing, burner: Burner, room: float) -> float | None:
         position, waste_gas = burner.reading.air_valve, burner.reading.waste_gas_temp
         if position is None or burner.steered_by != self.name:
             return None
         has_room = waste_gas is None or waste_gas < self.limits.waste_gas_max - WASTE_GAS_ROOM
-        extra = firing.cap.held / burner.air_gain if has_room else 0.0
+        # More firing heats the dome, so the air is given back as the cap runs out of `room`.
+        lean = firing.cap.held
+        extra = max(min(lean, room - lean), 0.0) / burner.air_gain if has_room else 0.0
         air = firing.extra_air
         just_lit = burner.burn_seconds - burner.seconds <= self.limits.light_off_seconds
         if air and just_lit and (not air.is_ours(position) or air.goal <= air.base):
