@@ -11,6 +11,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from stoveops.collector.service import run_collector
+from stoveops.control.watchdog import watching
 from stoveops.process.errors import InputError
 
 MAX_SOCKET_MESSAGE_BYTES = 4096  # the socket only pushes, so clients have nothing to say
@@ -43,8 +44,9 @@ def run_server(listener: socket.socket, on_ready: Callable[[], object]) -> None:
         timeout_graceful_shutdown=3,
     )
     config.load()
-    on_ready()
-    (EmbeddedServer if settings.EMBEDDED else uvicorn.Server)(config).run([listener])
+    with watching():
+        on_ready()
+        (EmbeddedServer if settings.EMBEDDED else uvicorn.Server)(config).run([listener])
 
 
 class EmbeddedServer(uvicorn.Server):

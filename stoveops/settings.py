@@ -32,6 +32,7 @@ INSTALLED_APPS = [
     "stoveops.control",
     "inference",
     "casebase",
+    "stoveops.alarms",
     "stoveops.access",
     "stoveops.plant",
     "stoveops.audit",
@@ -114,6 +115,13 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_DB_REUSE_MAX = 10_000
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+ALARM_EMAILS = env.list("STOVEOPS_ALARM_EMAILS", default=[])
+ALARM_WEBHOOK = env.str("STOVEOPS_ALARM_WEBHOOK", "")
+ALARM_PRIORITY = env.str("STOVEOPS_ALARM_PRIORITY", "medium")  # the lowest that is sent out
+globals().update(env.email_url("EMAIL_URL", default="smtp://localhost:25"))
+DEFAULT_FROM_EMAIL = env.str("STOVEOPS_EMAIL_FROM", "stoveops@localhost")
+EMAIL_TIMEOUT = 10
 
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "/"

@@ -14,6 +14,7 @@ class ExportForm(forms.Form):
             (Subject.READINGS, _("Readings")),
             (Subject.CYCLES, _("Cycles")),
             (Subject.DECISIONS, _("Decisions")),
+            (Subject.ALARMS, _("Alarms")),
         ],
     )
     format = forms.TypedChoiceField(

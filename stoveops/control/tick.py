@@ -7,8 +7,10 @@ import msgspec
 from django.db import transaction
 from django.utils import timezone
 
+from stoveops.alarms.annunciator import Annunciator
 from stoveops.control.acting import act_on
 from stoveops.control.advice_log import AdviceLog
+from stoveops.control.conditions import conditions
 from stoveops.control.desk import Desk, Finding
 from stoveops.control.equipment import Equipment, equipment_of
 from stoveops.control.loop.outcome import Outcome
@@ -20,6 +22,7 @@ from stoveops.control.panel import publish
 from stoveops.plant.readings import load_samples
 from stoveops.process.samples import to_ms
 from stoveops.process.signals import Sample
+from stoveops.process.site import Site
 
 # After a silence, replay about one burn: enough to warm every controller, and soon done.
 MAX_CATCH_UP_SAMPLES = 2_400
@@ -35,9 +38,14 @@ class Tick:
 
     samples: list[Sample] = field(default_factory=list)
     log: AdviceLog = field(default_factory=AdviceLog)
+    alarms: Annunciator | None = None
     state: bytes = b""
     fresh: bool = False
     forecast_due: bool = False
+
+
+def heartbeat_patience(site: Site) -> timedelta:
+    return max(MIN_HEARTBEAT_LOSS, timedelta(seconds=site.stale_seconds))
 
 
 def run_tick(battery_id: int) -> Tick:
@@ -69,18 +77,25 @@ def _think(desk: Desk, equipment: Equipment) -> Tick:
     )
     orders = {name: orders_of(control) for name, control in desk.controls.items()}
     state = decode(setup, bytes(desk.loop.state))
+    alarms = tick.alarms = Annunciator.load(battery, "tick")
     for sample in tick.samples:
         tick.fresh = sample is tick.samples[-1] and battery.fresh_seconds > 0
         outcomes = advance(setup, state, sample, orders, fresh=tick.fresh)
         _note_findings(desk, tick, sample, outcomes)
+        time_ms, forecasts = to_ms(sample.time), desk.loop.forecasts
+        seen = conditions(battery.site, time_ms, desk.findings, forecasts, alarms.gates)
+        alarms.observe(time_ms, seen)
     tick.state = encode(state)
     return tick
 
 
 def _note_findings(desk: Desk, tick: Tick, sample: Sample, outcomes: dict[str, Outcome]) -> None:
     time_ms = to_ms(sample.time)
+    blow_ms = desk.battery.site.battery.on_blast_minutes * 60_000
     for reading in sample.readings:
         before = desk.findings.get(reading.stove)
+        if before and time_ms - before.time_ms > blow_ms:
+            before = None  # unseen for so long, the stove may have gone round its cycle
         finding = Finding(time_ms, reading, outcomes[reading.stove], reading.phase, time_ms)
         if before and reading.phase in (None, before.phase):
             finding.phase, finding.phase_since_ms = before.phase, before.phase_since_ms
@@ -114,8 +129,10 @@ def _commit(desk: Desk, equipment: Equipment, tick: Tick) -> bool:
         return False
     loop.sequence, loop.time_ms = loop.sequence + 1, time_ms
     tick.log.store(desk.battery)
+    if tick.alarms:
+        tick.alarms.store()
 
-    patience = max(MIN_HEARTBEAT_LOSS, timedelta(seconds=desk.battery.site.stale_seconds))
+    patience = heartbeat_patience(desk.battery.site)
     for name, control in desk.controls.items():
         if loop.ticked_at and abs(now - loop.ticked_at) > patience:
             shed_stove(control, "The control loop had stopped.")

@@ -12,6 +12,7 @@ class Subject(StrEnum):
     READINGS = "readings"
     CYCLES = "cycles"
     DECISIONS = "decisions"
+    ALARMS = "alarms"
 
 
 class Format(StrEnum):

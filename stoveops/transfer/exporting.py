@@ -1,11 +1,15 @@
-"""Readings, cycles and decisions as files, made a piece at a time."""
+"""Readings, cycles, decisions and alarms as files, made a piece at a time."""
 
+import json
 from collections.abc import Iterator
 from itertools import chain
 
 import polars as pl
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 
+from stoveops.alarms.catalogue import CATALOGUE
+from stoveops.alarms.models import AlarmEvent, in_english
 from stoveops.control.models import Decision
 from stoveops.historian import writers
 from stoveops.plant.models import Battery, Cycle, Reading, Stove
@@ -54,6 +58,18 @@ _DECISION_COLUMNS: _Columns = {
     "recommended_gas_valve": ("recommendation__gas_valve", pl.Float64),
     "recommended_air_valve": ("recommendation__air_valve", pl.Float64),
 }
+_ALARM_COLUMNS: _Columns = {
+    "time": ("time_ms", _INSTANT),
+    "stove": ("alarm__stove", pl.String),
+    "alarm": ("alarm__kind", pl.String),
+    "signal": ("alarm__signal", pl.String),
+    "priority": ("alarm__kind", pl.String),
+    "event": ("change", pl.String),
+    "state": ("state", pl.String),
+    "announced": ("announced", pl.Boolean),
+    "user": ("user", pl.String),
+    "detail": ("detail_json", pl.String),
+}
 
 
 def export(battery: Battery, subject: Subject, form: Format, period: range) -> Iterator[bytes]:
@@ -64,6 +80,7 @@ def export(battery: Battery, subject: Subject, form: Format, period: range) -> I
         Subject.READINGS: _readings,
         Subject.CYCLES: _cycles,
         Subject.DECISIONS: _decisions,
+        Subject.ALARMS: _alarms,
     }[subject](battery, period)
     zone = battery.site.battery.time_zone
     times = pl.col(_INSTANT).dt.convert_time_zone(zone)
@@ -119,11 +136,27 @@ def _decisions(battery: Battery, period: range) -> Iterator[pl.DataFrame]:
         stove__battery=battery,
         created_at__gte=from_ms(period.start),
         created_at__lt=from_ms(period.stop),
-    ).order_by("pk")
+    )
+    return _pieces(decisions, _DECISION_COLUMNS)
+
+
+def _alarms(battery: Battery, period: range) -> Iterator[pl.DataFrame]:
+    events = AlarmEvent.objects.filter(
+        alarm__battery=battery, time_ms__gte=period.start, time_ms__lt=period.stop
+    ).annotate(detail_json=Cast("detail", TextField()))
+    priorities = {kind.value: it.priority.name.lower() for kind, it in CATALOGUE.items()}
+    for frame in _pieces(events, _ALARM_COLUMNS):
+        details = [in_english(json.loads(detail)) or None for detail in frame["detail"]]
+        yield frame.with_columns(
+            pl.col("priority").replace(priorities), detail=pl.Series(details, dtype=pl.String)
+        )
+
+
+def _pieces(records: QuerySet, columns: _Columns) -> Iterator[pl.DataFrame]:
     last_id = 0
     while True:
-        piece = decisions.filter(pk__gt=last_id)[:RECORDS_PER_PIECE]
-        frame = _frame(piece, _DECISION_COLUMNS | {"id": ("pk", pl.Int64)})
+        piece = records.filter(pk__gt=last_id).order_by("pk")[:RECORDS_PER_PIECE]
+        frame = _frame(piece, columns | {"id": ("pk", pl.Int64)})
         yield frame.drop("id")
         if len(frame) < RECORDS_PER_PIECE:
             return

@@ -1,0 +1,173 @@
+"""Which alarm conditions the loop's findings show. One cause gives one alarm."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from inference.sensing.rules import IDLE_PRESSURE
+from stoveops.alarms.catalogue import Kind, Point
+from stoveops.alarms.gates import Detail, Gate, Seen, Sight, past_limit
+from stoveops.control.desk import Finding
+from stoveops.process.advice import say
+from stoveops.process.signals import SIGNALS, Phase
+from stoveops.process.site import Site
+
+Sights = Iterator[tuple[Point, Seen]]
+
+MANY_SIGNALS = 3  # that fail together point to a rack or a tag list, not to as many instruments
+OVERDUE_MINUTES = 20.0  # past the plan; operators stretch a blow by less
+SHORTFALL_MINUTES = 5.0  # before the blow's end; a later loss is within the forecast's error
+
+GAS_PRESSURE, AIR_PRESSURE, OVERDUE = map(
+    Point, (Kind.GAS_PRESSURE, Kind.AIR_PRESSURE, Kind.OVERDUE)
+)
+# What a failing supply brings with it. Temperatures are never masked.
+CONSEQUENCES = {Kind.RICH, Kind.FAILOVER, Kind.OVERDUE, Kind.SHORTFALL, Kind.INSTRUMENTS}
+SUPPLY_SIGNALS = {"gas_pressure", "air_pressure", "gas_flow", "air_flow", "flue_o2"}
+
+
+def conditions(
+    site: Site,
+    time_ms: int,
+    findings: Mapping[str, Finding],
+    forecasts: Mapping[str, Any],
+    gates: Mapping[Point, Gate],
+) -> dict[Point, Seen]:
+    """`gates` tells which alarms are up or about to be, and so explain others."""
+    seen: dict[Point, Seen] = {}
+    heard = {}
+    for stove in site.battery.stoves:
+        finding = findings.get(stove)
+        if finding and time_ms - finding.time_ms <= site.gap_seconds * 1000:
+            heard[stove] = finding
+            seen.update(_of_stove(site, stove, finding, forecasts.get(stove)))
+        elif finding:
+            seen.update((point, Sight.UNKNOWN) for point in gates if point.stove == stove)
+            seen[Point(Kind.INSTRUMENTS, stove)] = (say("No readings arrive from this stove."),)
+    firing = [finding for finding in heard.values() if _is_firing(site, finding)]
+    seen[GAS_PRESSURE] = _low_pressure(GAS_PRESSURE, site.limits.gas_pressure_min, firing)
+    seen[AIR_PRESSURE] = _low_pressure(AIR_PRESSURE, IDLE_PRESSURE, firing)
+    seen[OVERDUE] = _overdue(site, heard)
+    holding = [point for point, sight in seen.items() if isinstance(sight, tuple)]
+    causes = {*holding, *gates} if holding else set()
+    return seen | {point: Sight.NEAR for point in holding if _is_explained(point, causes)}
+
+
+def _is_explained(point: Point, causes: set[Point]) -> bool:
+    supply_fails = GAS_PRESSURE in causes or AIR_PRESSURE in causes
+    if supply_fails and (point.kind in CONSEQUENCES or point.signal in SUPPLY_SIGNALS):
+        return True
+    return point.kind is Kind.SENSOR and Point(Kind.INSTRUMENTS, point.stove) in causes
+
+
+def _is_firing(site: Site, finding: Finding) -> bool:
+    lit_ms = finding.time_ms - finding.phase_since_ms
+    return finding.phase is Phase.ON_GAS and lit_ms >= site.limits.light_off_seconds * 1000
+
+
+def _of_stove(site: Site, stove: str, finding: Finding, forecast: Any) -> Sights:
+    dome, waste_gas = Point(Kind.DOME, stove), Point(Kind.WASTE_GAS, stove)
+    rich, shortfall = Point(Kind.RICH, stove), Point(Kind.SHORTFALL, stove)
+    yield dome, _too_hot(dome, finding, "dome_temp", site.limits.dome_max)
+    if finding.phase in (Phase.ON_GAS, None):
+        yield waste_gas, _too_hot(waste_gas, finding, "waste_gas_temp", site.limits.waste_gas_max)
+        yield rich, _rich(rich, finding)
+    else:
+        yield waste_gas, Sight.OUT_OF_PHASE
+        yield rich, Sight.OUT_OF_PHASE
+    yield Point(Kind.FAILOVER, stove), _failover(finding)
+    yield shortfall, _shortfall(shortfall, forecast)
+    yield from _sensor_faults(stove, finding)
+
+
+def _too_hot(point: Point, finding: Finding, signal: str, limit: float) -> Seen:
+    """A distrusted thermocouple may raise the alarm, in case it is right, but never clear it."""
+    value = getattr(finding.reading, signal)
+    if value is None or (value < limit and signal in finding.outcome.suspect):
+        return Sight.UNKNOWN
+    said = say("{value:.0f} °C against a limit of {limit:.0f} °C.", value=value, limit=limit)
+    return past_limit(point, value - limit, (said,))
+
+
+def _low_pressure(point: Point, limit: float, firing: list[Finding]) -> Seen:
+    """After a trip nothing fires, and the alarm stands until a burner has pressure again."""
+    signal = point.kind.value
+    trusted = [
+        (value, finding.reading.stove)
+        for finding in firing
+        if (value := getattr(finding.reading, signal)) is not None
+        and signal not in finding.outcome.suspect
+    ]
+    if not trusted:
+        return Sight.UNKNOWN
+    value, stove = min(trusted)
+    template = "{value:.1f} kPa at {stove}, against a minimum of {limit:.1f} kPa."
+    return past_limit(point, limit - value, (say(template, value=value, stove=stove, limit=limit),))
+
+
+def _rich(point: Point, finding: Finding) -> Seen:
+    ratio, bounds = finding.outcome.ratio, finding.outcome.ratio_bounds
+    if ratio is None or bounds is None:
+        return Sight.NEAR
+    said = say(
+        "Air/gas is {ratio:.2f}, against a rich bound of {bound:.2f}.", ratio=ratio, bound=bounds[0]
+    )
+    return past_limit(point, 100 * (1 - ratio / bounds[0]), (said,))
+
+
+def _sensor_faults(stove: str, finding: Finding) -> Sights:
+    suspect = finding.outcome.suspect
+    for signal, why in suspect.items():
+        yield Point(Kind.SENSOR, stove, signal), (why, *_who_steers(finding))
+    if len(suspect) >= MANY_SIGNALS:
+        signals = ", ".join(SIGNALS[signal].label for signal in suspect)
+        said = say("Distrusted: {signals}.", signals=signals)
+        yield Point(Kind.INSTRUMENTS, stove), (said, *_who_steers(finding))
+
+
+def _failover(finding: Finding) -> Seen:
+    """One that a failed instrument has caused is told in that instrument's alarm."""
+    outcome = finding.outcome
+    if not outcome.failed_over:
+        return Sight.GONE
+    unable = tuple(advice.reason for advice in outcome.advice.values() if not advice.able)
+    # With all able and one in charge, the main controller is only waiting to take over again.
+    if outcome.suspect or not outcome.advice or (outcome.controller and not unable):
+        return Sight.NEAR
+    return (*_who_steers(finding), *unable[:1])
+
+
+def _who_steers(finding: Finding) -> Detail:
+    outcome = finding.outcome
+    if not (outcome.failed_over and outcome.advice):
+        return ()
+    if outcome.controller is None:
+        return (say("No controller can take over, so the valves are held."),)
+    return (say("Failover: {controller} has taken over.", controller=outcome.controller),)
+
+
+def _overdue(site: Site, findings: Mapping[str, Finding]) -> Seen:
+    """One late changeover keeps every stove waiting, so the alarm is the battery's."""
+    spec = site.battery
+    idle = (len(spec.stoves) - 1) * spec.on_blast_minutes - spec.on_gas_minutes
+    planned = {
+        Phase.ON_GAS: spec.on_gas_minutes,
+        Phase.ON_BLAST: spec.on_blast_minutes,
+        Phase.CHANGEOVER: max(idle, 0),
+    }
+    late = tuple(
+        say("{stove} is {minutes:.0f} min past its planned time.", stove=stove, minutes=minutes)
+        for stove, it in findings.items()
+        if it.phase in planned
+        and (minutes := (it.time_ms - it.phase_since_ms) / 60_000 - planned[it.phase])
+        >= OVERDUE_MINUTES
+    )
+    return late or Sight.GONE
+
+
+def _shortfall(point: Point, forecast: Any) -> Seen:
+    if not forecast or forecast["minutes_to_loss"] is None:
+        return Sight.GONE
+    blow_minutes = (len(forecast["blast_temp"]) - 1) * forecast["step_seconds"] / 60
+    early = blow_minutes - forecast["minutes_to_loss"]
+    said = say("It loses the set point about {early:.0f} min before its blow ends.", early=early)
+    return past_limit(point, early - SHORTFALL_MINUTES, (said,))
