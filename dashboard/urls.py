@@ -6,6 +6,7 @@ from dashboard.health import healthz
 
 urlpatterns = [
     path("", include("dashboard.room.urls")),
+    path("alarms/", include("dashboard.alarms.urls")),
     path("history/", include("dashboard.history.urls")),
     path("forecasts/", include("dashboard.forecasts.urls")),
     path("links/", include("dashboard.links.urls")),

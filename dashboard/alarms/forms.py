@@ -1,0 +1,88 @@
+"""What people type on the alarm pages. These read it; `stoveops.alarms.handling` judges it."""
+
+from datetime import date, timedelta
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from dashboard.room.forms import ActionForm
+from dashboard.room.words import spoken
+from stoveops.alarms.catalogue import CATALOGUE, Point, points_of
+from stoveops.alarms.handling import MAX_REASON_CHARACTERS, MAX_SHELF_MINUTES
+from stoveops.alarms.models import Alarm
+from stoveops.plant.models import Battery
+from stoveops.process.samples import YEARS
+from stoveops.transfer.export_choices import parse_period
+
+USUAL_SHELF_MINUTES = 60
+
+
+def _reason() -> forms.CharField:
+    return forms.CharField(label=_("Reason"), max_length=MAX_REASON_CHARACTERS)
+
+
+def _day(label: Any) -> forms.DateField:
+    return forms.DateField(
+        label=label, required=False, widget=forms.DateInput(attrs={"type": "date"})
+    )
+
+
+def key_of(point: Point | Alarm) -> str:
+    return f"{point.kind}.{point.stove}.{point.signal}"
+
+
+class ShelveForm(ActionForm):
+    reason = _reason()
+    minutes = forms.IntegerField(
+        label=_("Minutes"), min_value=1, max_value=MAX_SHELF_MINUTES, initial=USUAL_SHELF_MINUTES
+    )
+
+
+class RemoveForm(ActionForm):
+    point = forms.Field()
+    reason = _reason()
+
+    def __init__(self, battery: Battery, *args: Any, **options: Any) -> None:
+        super().__init__(*args, auto_id="remove-%s", **options)
+        points = {key_of(point): point for point in points_of(battery.site.battery.stoves)}
+        self.fields["point"] = forms.TypedChoiceField(
+            label=_("Alarm"),
+            coerce=points.__getitem__,
+            choices=[
+                (key, str(Alarm(kind=it.kind, stove=it.stove, signal=it.signal)))
+                for key, it in points.items()
+            ],
+        )
+
+
+class PeriodFilter(ActionForm):
+    first = _day(_("From"))
+    last = _day(_("To"))
+
+    def clean(self) -> None:
+        first, last = map(self.cleaned_data.get, ("first", "last"))
+        if any(day and day.year not in YEARS for day in (first, last)):
+            raise forms.ValidationError(_("Enter a valid date."))
+        if first and last and last < first:
+            raise forms.ValidationError(_("The last day is before the first."))
+
+    @property
+    def bounds(self) -> dict[str, str]:
+        """As an export takes them: the end is the midnight after the last day."""
+        first, last = self.cleaned_data["first"], self.cleaned_data["last"]
+        days: dict[str, date | None] = {"start": first, "end": last and last + timedelta(days=1)}
+        return {name: day.isoformat() if day else "" for name, day in days.items()}
+
+    def period(self, battery: Battery) -> range:
+        return parse_period(**self.bounds, site=battery.site)
+
+
+class HistoryFilter(PeriodFilter):
+    kind = forms.ChoiceField(
+        label=_("Alarm"),
+        required=False,
+        choices=lambda: [("", _("All")), *((k, spoken(d.title)) for k, d in CATALOGUE.items())],
+    )
+    stove = forms.CharField(label=_("Stove"), required=False, max_length=20)
+    before = forms.IntegerField(required=False, widget=forms.HiddenInput)

@@ -1,0 +1,102 @@
+"""A battery's alarm history, its report, and the catalogue."""
+
+from collections import Counter
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_safe
+
+from dashboard.alarms.forms import HistoryFilter, PeriodFilter, RemoveForm
+from dashboard.alarms.words import PRIORITIES, TONES, EventLine, Line
+from dashboard.room.words import spoken
+from stoveops.access.roles import roles_of
+from stoveops.alarms.catalogue import CATALOGUE
+from stoveops.alarms.handling import SENIOR_ROLES
+from stoveops.alarms.journal import plant_now_ms
+from stoveops.alarms.models import AlarmEvent
+from stoveops.alarms.report import FLOOD_PER_WINDOW, TARGET_PER_WINDOW, WINDOW_MS, Report, report_on
+from stoveops.plant.models import Battery
+
+PAGE_SIZE = 100
+LOOKUPS = {"kind": "alarm__kind", "stove": "alarm__stove__iexact", "before": "pk__lt"}
+USUAL_REPORT_MS = 7 * 86_400_000
+
+
+@require_safe
+def history(request: HttpRequest, slug: str) -> HttpResponse:
+    """Paged by id, so that new events never shift a page."""
+    battery, form = get_object_or_404(Battery, slug=slug), HistoryFilter(request.GET)
+    if not form.is_valid():
+        return _page(request, battery, "history", form=form)
+    period, asked = form.period(battery), form.cleaned_data
+    found = AlarmEvent.objects.filter(
+        alarm__battery=battery,
+        time_ms__gte=period.start,
+        time_ms__lt=period.stop,
+        **{lookup: asked[name] for name, lookup in LOOKUPS.items() if asked[name]},
+    )
+    events = list(found.select_related("alarm").order_by("-pk")[: PAGE_SIZE + 1])
+    older = events[PAGE_SIZE - 1].pk if len(events) > PAGE_SIZE else None
+    lines = [EventLine(event) for event in events[:PAGE_SIZE]]
+    return _page(request, battery, "history", form=form, events=lines, older=older)
+
+
+@require_safe
+def report(request: HttpRequest, slug: str) -> HttpResponse:
+    battery, form = get_object_or_404(Battery, slug=slug), PeriodFilter(request.GET)
+    if not form.is_valid():
+        return _page(request, battery, "report", form=form)
+    period = form.period(battery)
+    if not form.cleaned_data["first"]:
+        period = range(min(period.stop, plant_now_ms(battery)) - USUAL_REPORT_MS, period.stop)
+    found = report_on(battery, period)
+    return _page(
+        request,
+        battery,
+        "report",
+        form=form,
+        report=found,
+        target=TARGET_PER_WINDOW,
+        flood=FLOOD_PER_WINDOW,
+        priorities=[(PRIORITIES[level], count) for level, count in found.by_priority.items()],
+        offenders=[(Line(alarm), count) for alarm, count in found.offenders],
+        figure=_figure(found),
+    )
+
+
+@require_safe
+def catalogue(request: HttpRequest, slug: str) -> HttpResponse:
+    battery = get_object_or_404(Battery, slug=slug)
+    entries = [
+        {
+            "definition": it,
+            "priority": PRIORITIES[it.priority],
+            "tone": TONES[it.priority],
+            **{name: spoken(getattr(it, name)) for name in ("title", "cause", "action")},
+        }
+        for it in sorted(CATALOGUE.values(), key=lambda it: -it.priority)
+    ]
+    form = RemoveForm(battery) if roles_of(request.user).intersection(SENIOR_ROLES) else None
+    return _page(request, battery, "catalogue", entries=entries, form=form)
+
+
+def _figure(report: Report) -> dict[str, Any]:
+    counts = Counter(time_ms // WINDOW_MS for time_ms in report.times_ms)
+    middles = [(window + 0.5) * WINDOW_MS for window in counts]
+    # A ten-minute bar is too thin to see in a week, so it has an outline.
+    marker = {"color": "--pen-2", "line": {"color": "--pen-2", "width": 2}}
+    bars = {"x": middles, "y": list(counts.values()), "width": WINDOW_MS, "marker": marker}
+    return {
+        "data": [{"type": "bar", "name": _("Alarms"), **bars}],
+        "layout": {
+            "showlegend": False,
+            "yaxis": {"rangemode": "tozero", "tickformat": "d", "dtick": max(1, report.peak // 5)},
+        },
+    }
+
+
+def _page(request: HttpRequest, battery: Battery, name: str, **context: Any) -> HttpResponse:
+    context |= {"battery": battery, "batteries": Battery.objects.only("slug", "name")}
+    return render(request, f"alarms/{name}.html", context)
