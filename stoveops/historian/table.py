@@ -148,7 +148,7 @@ def _header_index(rows: list[list[str]]) -> int:
     fitting = (
         index
         for index, row in enumerate(rows)
-        if index not in valued and _count_names(row) == len(row) == data_width
+        if index not in valued and _count_names(row) == len(row) == data_width > 0
     )
     first_fit = next(fitting, 0)
     candidates = [i for i in range(len(rows)) if i >= first_fit or filled[i] <= data_width]

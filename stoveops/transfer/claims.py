@@ -3,6 +3,7 @@
 from django.db import transaction
 from django.db.models import QuerySet
 
+from casebase.service import drop_orphaned_candidates
 from stoveops.audit.log import record
 from stoveops.historian.align import LONGEST_WINDOW_MS
 from stoveops.historian.merge import claims_at, unmerge
@@ -35,6 +36,7 @@ def undo(run: ImportRun, user: object, watcher: Watcher | None = None) -> int:
         with bulk.short_transaction(run.battery):
             attempt.update(progress=done / len(claim_ids))
             removed += _release(Claim.objects.select_related("stove__battery").get(pk=claim_id))
+    drop_orphaned_candidates(run.battery)
     with transaction.atomic():
         attempt.update(status=ImportRun.Status.UNDONE, progress=1)
         record(user, "import", f"Undid import {run.pk}: {removed:,} readings gone.", battery=slug)

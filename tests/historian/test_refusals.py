@@ -110,3 +110,7 @@ def test_a_small_table_comes_as_rows_of_text_under_its_real_header():
     header, rows = read_table(text.encode())
     assert header == ["stove", "dome", "flow"]
     assert rows == [(5, ["S1", "1200,5", "7"]), (8, ["S2", "", "8"])]
+
+
+def test_a_table_without_numbers_keeps_its_header():
+    assert read_table(b"stove,note\nS1,worn\n") == (["stove", "note"], [(2, ["S1", "worn"])])

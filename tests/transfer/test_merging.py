@@ -2,9 +2,13 @@ from datetime import timedelta
 
 import pytest
 
+from casebase.models import BlastCase
+from stoveops.plant import models
 from stoveops.plant.ingest import store_samples
 from stoveops.plant.models import Cycle, PhaseSpan
 from stoveops.process.signals import Phase, Reading, Sample
+from stoveops.simulator.designs import DEMO
+from stoveops.simulator.recording import record_history
 from stoveops.transfer import bulk
 from stoveops.transfer.attempts import Superseded, begin_attempt
 from stoveops.transfer.importing import carry_out
@@ -95,3 +99,12 @@ def test_an_import_stops_once_it_is_undone_elsewhere(battery, tmp_path, monkeypa
     assert len(stored()) == 20
     undo(0)
     assert not stored()
+
+
+def test_candidate_cases_come_with_an_import_and_go_with_its_undo(battery, tmp_path):
+    bulk.store_history(battery, record_history(DEMO, seed=1, hours=8))
+    text = command("export_history")
+    models.Reading.objects.all().delete()
+    assert "New candidate cases" in import_text(tmp_path, text)
+    undo(0)
+    assert not BlastCase.objects.exists()
