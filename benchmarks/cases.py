@@ -29,6 +29,7 @@ from inference.profile import fit_profile
 from stoveops.control.loop.orders import Orders
 from stoveops.control.loop.setup import Setup
 from stoveops.control.loop.trial import decider
+from stoveops.home import prepare_home
 from stoveops.process.history import History
 from stoveops.process.site import Site, parse_site
 from stoveops.process.trial import run_trial
@@ -132,7 +133,9 @@ def stored(design: Design, cases: list[Blow], table: np.ndarray) -> None:
     """Admin lists and a worker's reload, on a new SQLite database."""
     import django
 
-    os.environ.pop("DATABASE_URL", None)
+    for name in ("DATABASE_URL", "REDIS_URL"):
+        os.environ.pop(name, None)
+    prepare_home()
     os.environ["DJANGO_SETTINGS_MODULE"] = "stoveops.settings"
     django.setup()
     from django.contrib.auth import get_user_model

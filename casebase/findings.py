@@ -109,7 +109,7 @@ def _odd_values(
             usual = float(np.nanmedian(column))
             gaps = np.abs(column - usual)
             spread = max(MAD_TO_DEVIATION * float(np.nanmedian(gaps)), attribute.resolution)
-            for row in np.flatnonzero(gaps > ODD_VALUE * spread):
+            for row in np.flatnonzero(gaps > ODD_VALUE * spread).tolist():
                 reason = say(
                     "{label} is {value:g}, where {usual:g} is usual.",
                     label=attribute.label,

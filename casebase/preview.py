@@ -125,7 +125,8 @@ def _in_service_after(
 ) -> tuple[set[int], dict[int, Any]]:
     """The ids that leave service and the cases that enter it. An edited case does both."""
     model, patches = MODELS[subject], [p for p in change.patches if p.subject is subject]
-    gone, added = set(), {}
+    gone: set[int] = set()
+    added: dict[int, Any] = {}
     for batch in batches(patches):
         stored = model.objects.in_bulk([patch.row_id for patch in batch])
         for patch in batch:

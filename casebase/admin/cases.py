@@ -4,9 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
-from typing import Any
+from typing import Any, cast
 
 from django.contrib import admin
+from django.core.paginator import Page, Paginator
 from django.db.models import F, FloatField, Q, QuerySet
 from django.db.models.functions import Cast, NullIf
 from django.http import HttpRequest, HttpResponse
@@ -29,7 +30,8 @@ from casebase.publishing import Change, Patch
 from stoveops.plant.models import Battery, Stove
 from stoveops.process.samples import from_ms, to_ms
 
-ABOUT = (
+BLANK = "–"
+ABOUT: Any = (
     None,
     {"fields": ["stove", "status", "note", "origin", "start", "source", "uses", "result"]},
 )
@@ -44,6 +46,16 @@ class StoveFilter(admin.SimpleListFilter):
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
         return queryset.filter(stove__name=self.value()) if self.value() else queryset
+
+
+class IdsFirstPaginator(Paginator):
+    """Sorts and skips through the index alone, and then reads only the page's rows."""
+
+    def page(self, number: int | str) -> Page:
+        page, cases = super().page(number), cast(QuerySet[Any], self.object_list)
+        ids = cast(QuerySet[Any], page.object_list).values_list("pk", flat=True)
+        page.object_list = cases.filter(pk__in=list(ids))
+        return page
 
 
 def _set_status(status: Status, verb: str, label: Any) -> Callable[..., HttpResponse]:
@@ -78,7 +90,7 @@ class CaseAdmin(ExportMixin, PublishingAdmin):
         _set_status(Status.CANDIDATE, "Sent back for review", _("Send back for review")),
     ]
     list_filter = ["status", "battery", StoveFilter, "origin"]
-    list_per_page = 50
+    list_per_page, paginator = 50, IdsFirstPaginator
     list_select_related = []
     search_fields = ["note"]
     search_help_text = _("A case's number, a stove, a day such as 2026-03-14, or words in a note.")
@@ -102,7 +114,9 @@ class CaseAdmin(ExportMixin, PublishingAdmin):
         self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
     ) -> tuple[QuerySet[Any], bool]:
         for word in search_term.split():
-            queryset = queryset.filter(_matching(word))
+            queryset = queryset.filter(
+                pk__in=self.model.objects.filter(_matching(word)).values("pk")
+            )
         return queryset, False
 
     def get_urls(self) -> list[Any]:
@@ -118,15 +132,15 @@ class CaseAdmin(ExportMixin, PublishingAdmin):
         return history_page(self, request, object_id)
 
     @admin.display(description=_("start"), ordering="start_ms")
-    def start(self, case: Case) -> str | None:
+    def start(self, case: Case) -> str:
         if case.start_ms is None:
-            return None
+            return BLANK
         return f"{from_ms(case.start_ms).astimezone(case.battery.site.zone):%Y-%m-%d %H:%M}"
 
     @admin.display(description=_("source cycle"))
-    def source(self, case: Case) -> str | None:
+    def source(self, case: Case) -> str:
         if case.cycle_id is None:
-            return None
+            return BLANK
         url = reverse("admin:plant_cycle_change", args=[case.cycle_id])
         return format_html('<a href="{}">{}</a>', url, case.cycle)
 
@@ -173,13 +187,15 @@ class BlastCaseAdmin(CaseAdmin):
         return drawing.sparkline(case.curves["blast_curve"])
 
     @admin.display(description=_("curves"))
-    def chart(self, case: BlastCase) -> str | None:
-        drawn = {BLAST.solution[n].label: case.curves[n] for n in BLOW_CURVES if n in case.curves}
-        return drawing.chart(drawn) if drawn else None
+    def chart(self, case: BlastCase) -> str:
+        drawn = {
+            str(BLAST.solution[n].label): case.curves[n] for n in BLOW_CURVES if n in case.curves
+        }
+        return drawing.chart(drawn) if drawn else BLANK
 
     @admin.display(description=_("mean error when used"), ordering=_per_use("error_sum"))
-    def result(self, case: BlastCase) -> str | None:
-        return f"{case.error_sum / case.uses:.1f} °C" if case.uses else None
+    def result(self, case: BlastCase) -> str:
+        return f"{case.error_sum / case.uses:.1f} °C" if case.uses else BLANK
 
 
 @admin.register(DomeCase)
@@ -206,5 +222,5 @@ class DomeCaseAdmin(CaseAdmin):
         return f"gas {case.gas_step:+.1f}%, air {case.air_step:+.1f}%"
 
     @admin.display(description=_("worked when used"), ordering=_per_use("successes"))
-    def result(self, case: DomeCase) -> str | None:
-        return f"{case.successes / case.uses:.0%}" if case.uses else None
+    def result(self, case: DomeCase) -> str:
+        return f"{case.successes / case.uses:.0%}" if case.uses else BLANK

@@ -52,7 +52,7 @@ class PublishingAdmin(admin.ModelAdmin):
                 return confirm(self, request, [form.change()])  # type: ignore[attr-defined]
         return super().changeform_view(request, object_id, form_url, extra_context)
 
-    def page(self, request: HttpRequest, name: str, title: str, **context: Any) -> HttpResponse:
+    def page(self, request: HttpRequest, name: str, title: Any, **context: Any) -> HttpResponse:
         context |= {**self.admin_site.each_context(request), "opts": self.opts, "title": title}
         return TemplateResponse(request, f"admin/casebase/{name}.html", context)
 

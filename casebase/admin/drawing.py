@@ -11,8 +11,8 @@ DASHES = ("none", "6 3", "2 3")
 def sparkline(curve: Sequence[float]) -> SafeString:
     points = _points(curve, len(curve), min(curve), max(curve), 90, 18)
     return format_html(
-        '<svg width="90" height="20" aria-hidden="true"><polyline points="{}" fill="none" '
-        'stroke="currentColor"/></svg> {}–{} °C',
+        '<span class="nowrap"><svg width="90" height="20" aria-hidden="true">'
+        '<polyline points="{}" fill="none" stroke="currentColor"/></svg> {}–{} °C</span>',
         points,
         round(max(curve)),
         round(min(curve)),

@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.core.exceptions import PermissionDenied
 from django.core.files.storage import default_storage
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.crypto import get_random_string
 from django.utils.translation import gettext_lazy as _
 from import_export import fields, resources
@@ -74,7 +74,10 @@ def import_page(admin: PublishingAdmin, request: HttpRequest, layout: Layout) ->
             problems = [str(error)]
         if not problems:
             shown = {"imported": imported, "edited": imported.edited[:SHOWN]}
-            return confirm(admin, request, [imported.change], carry={"waiting": key}, **shown)
+            answer = confirm(admin, request, [imported.change], carry={"waiting": key}, **shown)
+            if isinstance(answer, HttpResponseRedirect):  # it was published
+                default_storage.delete(_path(request.session.pop(WAITING)[0]))
+            return answer
     context = {"form": form, "problems": problems[:SHOWN], "more": len(problems[SHOWN:])}
     return admin.page(request, "import", _("Import %s") % admin.opts.verbose_name_plural, **context)
 

@@ -67,7 +67,7 @@ class Layout:
     solution: dict[str, forms.Field]
 
     def fields(self) -> dict[str, forms.Field]:
-        own = {name: self.model._meta.get_field(name).formfield() for name in ("status", "note")}
+        own = forms.fields_for_model(self.model, ["status", "note"])
         return own | {each.name: _attribute_field(each) for each in self.attributes} | self.solution
 
     def flatten(self, case: Any) -> dict[str, Any]:
@@ -133,7 +133,7 @@ DOME = Layout(
     {
         "gas_step": _step_field(_("Gas valve increment")),
         "air_step": _step_field(_("Air valve increment")),
-        "effect": DomeCase._meta.get_field("effect").formfield(),
+        "effect": forms.fields_for_model(DomeCase, ["effect"])["effect"],
     },
 )
 
@@ -148,7 +148,7 @@ class CaseForm(forms.ModelForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.initial |= self.layout.flatten(self.instance)
+        self.initial.update(self.layout.flatten(self.instance))
         self.fields["stove"].disabled = bool(self.instance.pk)
 
     def clean(self) -> None:
@@ -169,4 +169,4 @@ class CaseForm(forms.ModelForm):
 def form_of(layout: Layout) -> type[CaseForm]:
     stove = StoveField(Stove.objects.select_related("battery").order_by("battery", "name"))
     declared = {"layout": layout, "stove": stove, **layout.fields()}
-    return type(CaseForm)(f"{layout.model.__name__}Form", (CaseForm,), declared)  # type: ignore[return-value]
+    return type(f"{layout.model.__name__}Form", (CaseForm,), declared)

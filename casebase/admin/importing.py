@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from difflib import get_close_matches
 from typing import Any
 
 from django import forms
@@ -19,12 +20,14 @@ KEYS = ("id", "battery", "stove", "start")
 EXPORTED_ONLY = ("origin", "uses")
 # A spreadsheet would run such text, so it is exported behind an apostrophe.
 FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
+MISSPELT = 0.85  # a title this like that of a missing column is a mistake, not a column to ignore
 SAME_START_MS = 60_000  # a spreadsheet may drop a time's seconds
 
 
 @dataclass
 class Imported:
     change: Change
+    ignored: list[str]  # columns
     problems: list[str] = field(default_factory=list)
     added: int = 0
     unchanged: int = 0
@@ -35,19 +38,9 @@ def read_cases(data: bytes, name: str, battery: Battery, layout: Layout) -> Impo
     """A row edits the case that has its id or its start, and otherwise adds one. A column that
     the file lacks keeps its stored values. Raises InputError if the file is no table of cases."""
     fields = layout.fields()
-    rows = _rows(data, battery, fields)
-    stored = layout.model.objects.filter(battery=battery)
-    starts = {
-        (stove, ms): pk for pk, stove, ms in stored.values_list("pk", "stove_id", "start_ms") if ms
-    }
-    wanted = {row.get("id") for _line, row in rows} | {
-        starts.get((getattr(row["stove"], "pk", None), row.get("start"))) for _line, row in rows
-    }
-    cases = stored.in_bulk(
-        [int(pk) for pk in wanted if isinstance(pk, int | float) and 0 < pk < 2**53]
-    )
-
-    imported = Imported(Change(battery, f"Imported {name[:100]}", []))
+    rows, ignored = _rows(data, battery, fields)
+    cases, starts = _stored(layout, battery, [row for _line, row in rows])
+    imported = Imported(Change(battery, f"Imported {name[:100]}", []), ignored)
     lines: dict[object, int] = {}
     for line, row in rows:
         try:
@@ -61,6 +54,18 @@ def read_cases(data: bytes, name: str, battery: Battery, layout: Layout) -> Impo
         except InputError as error:
             imported.problems.append(_("Line %(line)d: %(why)s") % {"line": line, "why": error})
     return imported
+
+
+def _stored(
+    layout: Layout, battery: Battery, rows: list[dict[str, Any]]
+) -> tuple[dict[int, Any], dict[tuple[int, int], int]]:
+    """The cases that the rows may speak of by id, and every case's id by stove and start."""
+    stored = layout.model.objects.filter(battery=battery)
+    keys = stored.values_list("pk", "stove_id", "start_ms")
+    starts = {(stove, start_ms): pk for pk, stove, start_ms in keys if start_ms}
+    wanted = {row.get("id") for row in rows}
+    wanted |= {starts.get((getattr(row["stove"], "pk", 0), row.get("start", 0))) for row in rows}
+    return stored.in_bulk([pk for pk, *_key in keys if pk in wanted]), starts
 
 
 def _take(imported: Imported, layout: Layout, line: int, case: Any, cells: dict[str, Any]) -> None:
@@ -128,8 +133,9 @@ def _clean(row: dict[str, Any], fields: dict[str, forms.Field]) -> dict[str, Any
 
 def _rows(
     data: bytes, battery: Battery, fields: dict[str, forms.Field]
-) -> list[tuple[int, dict[str, Any]]]:
-    """Each row by column name. A number, time or stove that cannot be read stays as its text."""
+) -> tuple[list[tuple[int, dict[str, Any]]], list[str]]:
+    """Each row by column name, and the titles that were passed over. A number, time or stove that
+    cannot be read stays as its text."""
     from stoveops.historian.numbers import read_numbers  # these import polars, which is slow
     from stoveops.historian.table import read_table
 
@@ -137,7 +143,9 @@ def _rows(
     if not lines:
         raise InputError(_("The file has no rows under its header."))
     cells = zip(*(row for _line, row in lines), strict=True)
-    columns = _named(header, [list(column) for column in cells], [*KEYS, *EXPORTED_ONLY, *fields])
+    columns, ignored = _named(
+        header, [list(column) for column in cells], [*KEYS, *EXPORTED_ONLY, *fields]
+    )
     numeric = [n for n in columns if n == "id" or isinstance(fields.get(n), forms.FloatField)]
     read: dict[str, Sequence[Any]] = {**read_numbers({name: columns[name] for name in numeric})}
     if "start" in columns:
@@ -148,23 +156,28 @@ def _rows(
         pairs = zip(values, columns[name], strict=True)
         columns[name] = [(text or None) if value is None else value for value, text in pairs]
     rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
-    return [(line, row) for (line, _cells), row in zip(lines, rows, strict=True)]
+    return [(line, row) for (line, _cells), row in zip(lines, rows, strict=True)], ignored
 
 
-def _named(header: list[str], cells: list[list[str]], known: list[str]) -> dict[str, list[Any]]:
+def _named(
+    header: list[str], cells: list[list[str]], known: list[str]
+) -> tuple[dict[str, list[Any]], list[str]]:
+    """The known columns by name, and the titles of the others."""
     columns: dict[str, list[Any]] = {}
-    for title, column in zip(header, cells, strict=True):
-        name = re.sub(r"[\s_-]+", "_", title.strip().casefold())
+    names, ignored = [re.sub(r"[\s_-]+", "_", title.strip().casefold()) for title in header], []
+    for title, name, column in zip(header, names, cells, strict=True):
         if name in columns:
             raise InputError(_("Two columns are called “%s”.") % name)
         if name in known:
             columns[name] = [c[1:] if c[:1] == "'" and FORMULA.match(c, 1) else c for c in column]
+        elif meant := get_close_matches(name, set(known) - set(names), n=1, cutoff=MISSPELT):
+            told = {"title": title[:40], "meant": meant[0]}
+            raise InputError(_("Unknown column “%(title)s”. Did you mean “%(meant)s”?") % told)
         elif any(column):
-            told = {"title": title[:40], "known": ", ".join(known)}
-            raise InputError(_("Unknown column “%(title)s”. The columns are: %(known)s.") % told)
+            ignored.append(title[:40])
     if "stove" not in columns:
         raise InputError(_("The file needs a column called “stove”."))
-    return columns
+    return columns, ignored
 
 
 def _times(texts: list[str], battery: Battery) -> list[int | None]:

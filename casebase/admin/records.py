@@ -95,7 +95,7 @@ def _described(edits: Iterable[Edit]) -> list[tuple[Edit, list[tuple[str, str, s
 
 
 def _flat(fields: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in fields.items():
         flat |= (
             _flat(value, f"{prefix}{name}.") if isinstance(value, dict) else {prefix + name: value}

@@ -24,7 +24,7 @@ MAX_WEIGHT = 100
 DEVIATIONS = _("In standard deviations of the approved cases.")
 
 # A field's name is the part of the settings that it belongs to, then its name in that part.
-THRESHOLDS = {
+THRESHOLDS: dict[str, dict[str, forms.Field]] = {
     "blast": {
         "method": forms.ChoiceField(
             label=_("Method"),
@@ -72,7 +72,8 @@ class BaseSettingsForm(forms.ModelForm):
         super().__init__(*args, **kwargs)
         for part in THRESHOLDS:
             settings = getattr(self.instance, f"{part}_settings")
-            self.initial |= {f"{part}_{name}": getattr(settings, name) for name in THRESHOLDS[part]}
+            for name in THRESHOLDS[part]:
+                self.initial[f"{part}_{name}"] = getattr(settings, name)
             for each in ATTRIBUTES[part]:
                 weight = settings.weights.get(each.name, each.weight)
                 self.initial[f"{part}_weight_{each.name}"] = weight
@@ -102,14 +103,14 @@ class BaseSettingsForm(forms.ModelForm):
         )
 
 
-def _section(title: Any, part: str, *, weights: bool) -> tuple[Any, dict[str, Any]]:
+def _section(title: Any, part: str, *, weights: bool) -> Any:
     names = [n for n in FIELDS if n.startswith(part) and n.startswith(f"{part}_weight_") == weights]
     return title, {"fields": names}
 
 
 @admin.register(CaseSettings)
 class CaseSettingsAdmin(PublishingAdmin):
-    form = type(BaseSettingsForm)("SettingsForm", (BaseSettingsForm,), dict(FIELDS))
+    form = type("SettingsForm", (BaseSettingsForm,), dict(FIELDS))
     fieldsets = [
         _section(_("Blast forecast"), "blast", weights=False),
         _section(_("Dome controller"), "dome", weights=False),

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from casebase.blast.case import Blow
+from casebase.blast.case import BLOW_CURVES, Blow
 from casebase.blast.estimate import (
     COVERAGE,
     Estimate,
@@ -47,7 +47,7 @@ def adapted_forecast(site: Site, library: Library, query: Blow) -> Prediction:
 
     weights = 1 / (1 + (matches.distances / (np.median(matches.distances) + TINY)) ** 2)
     longest = round(float(np.quantile([len(case.blast_curve) for case in cases], COVERAGE)))
-    so_far = max(len(query.blast_curve), len(query.dome_curve))
+    so_far = max(len(getattr(query, name)) for name in BLOW_CURVES)
     length = max(round(site.battery.on_blast_minutes) + 1, longest, so_far + LOOKAHEAD_MINUTES)
     prediction = _predict(site, Neighbourhood(query, cases, weights, length))
     prediction.case_count = len(cases)

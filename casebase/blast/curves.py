@@ -36,7 +36,7 @@ def blow_table(cases: Sequence[Blow], curve: str, length: int, *, extended: bool
 def _extend(table: Floats) -> Floats:
     """Carry each short curve on at its own last slope, bending as the longer curves do."""
     table = table.copy()
-    for minute in np.flatnonzero(np.isnan(table).any(axis=0)):
+    for minute in np.flatnonzero(np.isnan(table).any(axis=0)).tolist():
         ended = np.isnan(table[:, minute])
         back = min(SLOPE_MINUTES, minute - 1)
         slopes = (table[:, minute - 1] - table[:, minute - 1 - back]) / max(back, 1)

@@ -127,7 +127,9 @@ class CaseController:
             values["gas_valve"] + move.gas_step if move.gas_step else None,
             values["air_valve"] + move.air_step if move.air_step else None,
         )
-        return Attempt(move, target, match and match.case_id, match and match.distance)
+        return (
+            Attempt(move, target, match.case_id, match.distance) if match else Attempt(move, target)
+        )
 
 
 def _room(burner: Burner) -> tuple[float, float]:

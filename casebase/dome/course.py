@@ -18,8 +18,8 @@ class Attempt(Struct):
 
     move: Move
     target: Valves
-    case_id: int | None  # None for a trial
-    distance: float | None
+    case_id: int | None = None  # None for a trial
+    distance: float | None = None
     arrived: float | None = None  # when the valves got there
 
 

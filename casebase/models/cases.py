@@ -11,6 +11,9 @@ from casebase.blast.library import BlastSettings
 from casebase.dome.case import MAX_STEP, DomeSettings, Effect, Move
 from stoveops.plant.models import Battery, Cycle, Stove
 
+# An index of all that lists filter and sort by spares them from reading every case's JSON.
+LISTED = ["battery", "status", "id", "stove", "origin", "start_ms", "note", "uses"]
+
 
 class Status(models.TextChoices):
     CANDIDATE = "candidate", _("Candidate")
@@ -41,7 +44,6 @@ class Case(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["stove", "start_ms"], name="one_%(class)s_a_start")
         ]
-        indexes = [models.Index(fields=["battery", "status", "id"])]
 
     def __str__(self) -> str:
         return f"{self._meta.verbose_name} {self.pk}".capitalize()
@@ -50,6 +52,9 @@ class Case(models.Model):
 class BlastCase(Case):
     error_sum = models.FloatField(default=0, help_text="Of the forecasts that `uses` counts, °C.")
     curves = models.JSONField(default=dict)
+
+    class Meta(Case.Meta):
+        indexes = [models.Index(fields=[*LISTED, "error_sum"])]
 
     def as_blow(self, stove: str) -> Blow:
         return Blow(stove=stove, start_ms=self.start_ms, values=self.values, **self.curves)
@@ -71,6 +76,9 @@ class DomeCase(Case):
         default=Effect.NORMAL.value,
     )
     successes = models.PositiveIntegerField(default=0, help_text="Uses that were judged good.")
+
+    class Meta(Case.Meta):
+        indexes = [models.Index(fields=[*LISTED, "successes", "effect", "gas_step"])]
 
     def as_move(self, stove: str) -> Move:
         return Move(

@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from casebase.blast.backtest import backtest
@@ -9,6 +11,7 @@ from casebase.blast.forecast import forecast
 from casebase.blast.library import BlastSettings, Library, Method
 from casebase.blast.published import neighbour_count
 from casebase.blast.scoring import curve_error, score
+from stoveops.process.signals import SIGNALS
 from tests.casebase.plants import LEARNED_FROM, recording
 
 
@@ -129,3 +132,29 @@ def test_a_past_blow_is_forecast_without_its_own_case():
     plant = recording()
     said = forecast(plant.site, library(plant), plant.query(plant.cases[9]))
     assert 9 not in [citation.case_id for citation in said.citations]
+
+
+@settings(max_examples=25)
+@given(
+    name=st.sampled_from(["plain", "mixer"]),
+    lost=st.sets(st.sampled_from(list(SIGNALS))),
+    seen_minutes=st.integers(0, 200),
+    minute=st.integers(-60, 70),
+)
+def test_whatever_is_missing_the_forecast_is_a_plausible_curve(name, lost, seen_minutes, minute):
+    plant = recording(name)
+    case, history = later(plant)[0], plant.copy_of_history()
+    start = case.start_ms / 1000
+    for stove, rows in history.items():
+        for signal in lost:
+            rows[signal][:] = np.nan
+        history[stove] = rows.between(start - 60 * seen_minutes, np.inf)
+    if minute < 0:
+        query = describe_burn(plant.site, history, case.stove, start + 60 * minute)
+    else:
+        query = plant.query(case, minute, history)
+    said = forecast(plant.site, library(plant), query)
+    assert curve_error(said.blast, case.alone()) < 40
+    assert all(
+        a <= b + 0.1 <= c + 0.2 for a, b, c in zip(said.low, said.blast, said.high, strict=True)
+    )

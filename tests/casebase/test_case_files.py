@@ -127,7 +127,10 @@ def test_a_repeated_row_is_refused(seeded):
     ]
 
 
-def test_a_misspelt_column_is_not_passed_over(seeded):
+def test_an_extra_column_is_named_and_a_misspelt_one_is_refused(seeded):
+    assert read_cases(
+        TYPED.replace("effect", "Checked by").encode(), "a.csv", seeded, DOME
+    ).ignored == ["Checked by"]
     with pytest.raises(InputError, match="Unknown column “gas_stepp”"):
         read_cases(TYPED.replace("gas_step", "gas_stepp").encode(), "a.csv", seeded, DOME)
 
