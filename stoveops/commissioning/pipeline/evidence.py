@@ -1,16 +1,11 @@
 """The parts of the report that show how well the soft meters and the cases fit."""
 
 from collections import Counter
-from statistics import fmean
 
 import numpy as np
-from casebase.blast.case import Blow
-from casebase.blast.forecast import forecast
-from casebase.blast.library import Library
-from casebase.blast.scoring import curve_error
-from casebase.seeds import Seeds
-from msgspec.structs import replace
 
+from casebase.blast.backtest import backtest
+from casebase.seeds import Seeds
 from inference.profile import Profile, StoveProfile
 from inference.profile.curves import BLOCK_SECONDS
 from inference.profile.fit import settled_burns
@@ -21,8 +16,6 @@ from stoveops.process.site import Site
 
 POINTS_SHOWN = 250
 CURVE_MARGIN = 0.05  # in log opening, drawn beyond the openings seen
-KNOWN_SHARE = 0.7  # of the cases, from which the rest are forecast
-LEAST_CASES = 10
 
 
 def stove_fits(site: Site, profile: Profile, history: History) -> list[StoveFit]:
@@ -55,23 +48,6 @@ def cases_found(site: Site, seeds: Seeds) -> Cases:
     blows = [cycle.case for cycle in seeds.cycles if not cycle.kept_out]
     kept_out = Counter(cycle.kept_out for cycle in seeds.cycles if cycle.kept_out)
     cases = Cases(len(blows), len(seeds.moves), dict(kept_out.most_common()))
-    if len(blows) >= LEAST_CASES:
-        cases.forecast_error, cases.previous_blow_error = _forecast_errors(site, blows)
+    if (tested := backtest(site, blows)) and tested.previous_blow is not None:
+        cases.forecast_error, cases.previous_blow_error = tested.adapted, tested.previous_blow
     return cases
-
-
-def _forecast_errors(site: Site, blows: list[Blow]) -> tuple[float | None, float | None]:
-    known = round(KNOWN_SHARE * len(blows))
-    library, previous = Library.of(blows[:known]), {blow.stove: blow for blow in blows[:known]}
-    errors = []
-    for blow in blows[known:]:
-        query = replace(blow, blast_curve=[], outlet_curve=[], dome_curve=[])
-        ours = curve_error(forecast(site, library, query).blast, blow.blast_curve)
-        before = previous.get(blow.stove)
-        baseline = curve_error(before.blast_curve, blow.blast_curve) if before else None
-        if ours is not None and baseline is not None:
-            errors.append((ours, baseline))
-        previous[blow.stove] = blow
-    if not errors:
-        return None, None
-    return fmean(ours for ours, _ in errors), fmean(baseline for _, baseline in errors)
