@@ -8,6 +8,7 @@ from typing import Any
 import environ
 
 from stoveops.home import home_folder, secret_key
+from stoveops.process.errors import InputError
 
 env = environ.Env()
 PACKAGE = Path(__file__).parent
@@ -78,6 +79,8 @@ DATABASES: dict[str, dict[str, Any]] = {
     if env.str("DATABASE_URL", "")
     else {"ENGINE": "django.db.backends.sqlite3", "NAME": STOVEOPS_HOME / "stoveops.sqlite3"}
 }
+if not DATABASES["default"].get("ENGINE", "").endswith(("sqlite3", "postgresql")):
+    raise InputError("DATABASE_URL must look like postgres://user@host/database, or be unset.")
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # Without IMMEDIATE, a transaction that reads and then writes fails at once with "locked".
     DATABASES["default"]["OPTIONS"] = {
@@ -110,7 +113,11 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_DEFAULT_QUEUE = "batch"
 CELERY_TASK_ROUTES = {"stoveops.control.tasks.*": {"queue": "control"}}
 CELERY_TASK_PUBLISH_RETRY = False  # the next sample queues another tick
-CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "max_retries": 0}
+CELERY_BROKER_TRANSPORT_OPTIONS = {
+    "socket_connect_timeout": 2,
+    "socket_timeout": 3,  # a Redis that hangs must not hold up the readings
+    "max_retries": 0,
+}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_DB_REUSE_MAX = 10_000

@@ -122,6 +122,7 @@ class Ledger:
                 command = waiting.pop(0)
                 if verdict := self._objection(desk, command, look):
                     commands.finish(command.pk, verdict.status, verdict.note)
+                    _end_approval(desk, command, verdict)
                     continue
                 ack = number(look.points, f"{command.stove.name}.ack") or 0
                 command.sequence = next_sequence(commands.last_sequence(command.stove_id), int(ack))
@@ -161,6 +162,13 @@ def _show(desk: Desk, problem: str, blocked: dict[str, str]) -> None:
     for stove, why in blocked.items():
         if stove in desk.controls:
             shed_stove(desk.controls[stove], why)
+
+
+def _end_approval(desk: Desk, command: Command, verdict: Verdict) -> None:
+    """The loop takes a step as sent, and would report an approved move that lost one as done."""
+    control = desk.controls.get(command.stove.name)
+    if control and command.decision_id and control.decision_id == command.decision_id:
+        shed_stove(control, f"A step was not written. {verdict.note}")
 
 
 def _audit(desk: Desk, command: Command, verdict: Verdict) -> None:

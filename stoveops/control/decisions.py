@@ -149,7 +149,8 @@ def _start_moving(desk: Desk, control: StoveControl, decision: Decision) -> None
         raise Refused(_("The readings are stale, so no move is allowed."))
     setup = equipment_of(desk.battery).setup
     state = decode(setup, bytes(desk.loop.state))
-    first_step = vet(setup, state, stove.name, decision.valves, desk.loop.time_ms / 1000)
+    now, overriding = desk.loop.time_ms / 1000, decision.kind == Kind.OVERRIDE
+    first_step = vet(setup, state, stove.name, decision.valves, now, override=overriding)
     if isinstance(first_step, Phrase):
         raise Refused(str(first_step))
     control.decision = decision

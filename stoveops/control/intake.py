@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 
 from kombu.exceptions import OperationalError
+from redis.exceptions import RedisError
 
 from stoveops.control.tasks import tick
 from stoveops.plant.ingest import Receipt, store_samples
@@ -19,6 +20,6 @@ def receive(battery: Battery, samples: Sequence[Sample]) -> Receipt:
     if receipt.new:
         try:
             tick.apply_async([battery.pk], expires=battery.site.stale_seconds)
-        except OperationalError as error:
+        except (OperationalError, RedisError) as error:
             logger.warning("No tick was queued for %s: %s", battery.slug, error)
     return receipt

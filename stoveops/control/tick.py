@@ -1,5 +1,6 @@
 """The tick: run the pure loop over a battery's new samples, store the result, and publish it."""
 
+import logging
 from dataclasses import dataclass, field
 from datetime import timedelta
 
@@ -14,7 +15,7 @@ from stoveops.control.conditions import conditions
 from stoveops.control.desk import Desk, Finding
 from stoveops.control.equipment import Equipment, equipment_of
 from stoveops.control.loop.outcome import Outcome
-from stoveops.control.loop.state import decode, encode
+from stoveops.control.loop.state import State, decode, encode
 from stoveops.control.loop.step import advance
 from stoveops.control.models import ControlLoop
 from stoveops.control.modes import orders_of, shed_stove
@@ -23,6 +24,8 @@ from stoveops.plant.readings import load_samples
 from stoveops.process.samples import to_ms
 from stoveops.process.signals import Sample
 from stoveops.process.site import Site
+
+logger = logging.getLogger(__name__)
 
 # After a silence, replay about one burn: enough to warm every controller, and soon done.
 MAX_CATCH_UP_SAMPLES = 2_400
@@ -41,6 +44,7 @@ class Tick:
     alarms: Annunciator | None = None
     state: bytes = b""
     fresh: bool = False
+    failed: bool = False
     forecast_due: bool = False
 
 
@@ -80,7 +84,13 @@ def _think(desk: Desk, equipment: Equipment) -> Tick:
     alarms = tick.alarms = Annunciator.load(battery, "tick")
     for sample in tick.samples:
         tick.fresh = sample is tick.samples[-1] and battery.fresh_seconds > 0
-        outcomes = advance(setup, state, sample, orders, fresh=tick.fresh)
+        try:
+            outcomes = advance(setup, state, sample, orders, fresh=tick.fresh)
+        except Exception:
+            # Otherwise every later tick would replay this sample, and fail on it again.
+            logger.exception("The loop of %s failed at %s", battery.slug, sample.time)
+            state, tick.failed = State(), True
+            continue
         _note_findings(desk, tick, sample, outcomes)
         time_ms, forecasts = to_ms(sample.time), desk.loop.forecasts
         seen = conditions(battery.site, time_ms, desk.findings, forecasts, alarms.gates)
@@ -134,7 +144,7 @@ def _commit(desk: Desk, equipment: Equipment, tick: Tick) -> bool:
 
     patience = heartbeat_patience(desk.battery.site)
     for name, control in desk.controls.items():
-        if loop.ticked_at and abs(now - loop.ticked_at) > patience:
+        if tick.failed or (loop.ticked_at and abs(now - loop.ticked_at) > patience):
             shed_stove(control, "The control loop had stopped.")
         finding = desk.findings.get(name)
         live = finding if fresh and finding and finding.time_ms == time_ms else None

@@ -1,7 +1,7 @@
 """Store live samples, whenever and however often they arrive."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from django.db import transaction
 from django.utils import timezone
@@ -33,7 +33,8 @@ def store_samples(battery: Battery, samples: Sequence[Sample]) -> Receipt:
     fresh_until = _fresh_until(battery, samples[-1].time)
     with transaction.atomic():
         latest_ms = timeline.lock_timeline(battery)
-        if not battery.simulated and latest_ms > to_ms(timezone.now() + MAX_CLOCK_LEAD):
+        ahead = latest_ms > to_ms(timezone.now() + MAX_CLOCK_LEAD)
+        if not battery.simulated and (ahead or battery.clock_was_set_back):
             latest_ms = 0  # our own clock has been set back, so that sample's time was false
         times_ms = [to_ms(sample.time) for sample in samples]
         merge_readings(
@@ -64,8 +65,9 @@ def _fresh_until(battery: Battery, time: datetime) -> datetime | None:
             f"The sample at {time.isoformat()} is {(time - now).total_seconds() / 60:.0f} minutes "
             "in the future. Check the sender's clock and time zone."
         )
-    # A clock that runs well ahead hides a sample's age.
-    return min(time, now) + lifetime if time - now <= lifetime else None
+    # A clock that runs well ahead hides a sample's age. In UTC, because a sum in the plant's zone
+    # is an hour out when daylight saving ends.
+    return min(time.astimezone(UTC), now) + lifetime if time - now <= lifetime else None
 
 
 def _extends(battery: Battery, sample: Sample) -> bool:

@@ -1,3 +1,4 @@
+from datetime import timedelta
 from functools import cached_property, lru_cache
 
 from django.db import models
@@ -7,6 +8,8 @@ from stoveops.process.errors import InputError
 from stoveops.process.samples import from_ms
 from stoveops.process.signals import Phase
 from stoveops.process.site import Site, parse_site
+
+HOSTS_CLOCK_SKEW = timedelta(seconds=2)
 
 # Each tick loads its battery afresh; parsing the file again would cost more than the query.
 _parse_site_once = lru_cache(maxsize=2048)(parse_site)
@@ -53,9 +56,15 @@ class Battery(models.Model):
     @property
     def fresh_seconds(self) -> float:
         """How much longer the newest sample counts as live; 0 when it is stale."""
-        if self.fresh_until is None:
+        if self.fresh_until is None or self.clock_was_set_back:
             return 0.0
         return max(0.0, (self.fresh_until - timezone.now()).total_seconds())
+
+    @property
+    def clock_was_set_back(self) -> bool:
+        """No sample is ever given longer than `stale_seconds` to live."""
+        longest = timedelta(seconds=self.site.stale_seconds) + HOSTS_CLOCK_SKEW
+        return self.fresh_until is not None and self.fresh_until - timezone.now() > longest
 
     @cached_property
     def stoves_by_name(self) -> dict[str, "Stove"]:

@@ -57,3 +57,14 @@ def test_a_quiet_tick_makes_few_queries(rig, django_assert_max_num_queries):
     store_samples(rig.battery, [rig.plant.step()])
     with django_assert_max_num_queries(14):
         tick.run_tick(rig.battery.pk)
+
+
+def test_a_sample_that_breaks_the_loop_ends_auto_and_is_passed(rig, supervisor, monkeypatch):
+    rig.enable_writes()
+    modes.start_auto(rig.stove, supervisor, 10, (20, 95))
+    with monkeypatch.context() as broken:
+        broken.setattr(tick, "advance", lambda *args, **options: 1 / 0)
+        rig.feed()
+    assert rig.control.mode == "advisory"
+    rig.feed()
+    assert rig.panel["stoves"][rig.name]["finding"]["time_ms"] == rig.panel["time_ms"]

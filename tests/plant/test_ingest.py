@@ -106,3 +106,20 @@ def test_removing_the_middle_of_a_long_span_keeps_both_ends(battery, monkeypatch
     timeline.recut(battery.stoves_by_name["S1"], *hole)
     assert len(spans(battery)) == 2
     assert_cut_as_if_all_at_once(battery)
+
+
+@pytest.mark.parametrize("utc", ["00:59:57", "01:30:00"])
+def test_freshness_holds_through_the_end_of_daylight_saving(battery, monkeypatch, utc):
+    now = datetime.fromisoformat(f"2026-10-25T{utc}Z")
+    monkeypatch.setattr(timezone, "now", lambda: now)
+    store_samples(battery, [clean_sample(sample(now), battery.site)])
+    assert battery.fresh_seconds == 8
+
+
+def test_a_clock_set_back_makes_nothing_old_look_live(battery, monkeypatch):
+    store_samples(battery, [sample(timezone.now())])
+    now = timezone.now() - timedelta(minutes=4)
+    monkeypatch.setattr(timezone, "now", lambda: now)
+    assert battery.fresh_seconds == 0
+    assert store_samples(battery, [sample(now)]).new == 1
+    assert battery.fresh_seconds == 8

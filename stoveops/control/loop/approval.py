@@ -1,8 +1,15 @@
 """The guard outside the tick: when a supervisor approves, and again as a step is written."""
 
-from stoveops.control.loop.cutback import too_hot
+from stoveops.control.loop.cutback import nearness, too_hot
 from stoveops.control.loop.drive import Span
-from stoveops.control.loop.guard import LOST, NO_AIR_VALVE, NOT_ON_GAS, interlock, out_of_range
+from stoveops.control.loop.guard import (
+    LOST,
+    NO_AIR_VALVE,
+    NOT_ON_GAS,
+    Guard,
+    interlock,
+    out_of_range,
+)
 from stoveops.control.loop.moves import guard_of
 from stoveops.control.loop.setup import Setup
 from stoveops.control.loop.state import State
@@ -16,10 +23,13 @@ POSITION_TOLERANCE = 0.5  # of a step: noise and backlash between two readings o
 
 STALE = say("The readings are not live.")
 NO_MOVE = say("The valves are already there.")
+LESS_AIR = say("The dome is near its limit or unreadable, so air may fall only as far as gas does.")
 TOO_SOON = say("The valve has only just moved, and is at its rate limit. Try again in a moment.")
 
 
-def vet(setup: Setup, state: State, stove: str, target: Valves, now: float) -> Valves | Phrase:
+def vet(
+    setup: Setup, state: State, stove: str, target: Valves, now: float, *, override: bool = False
+) -> Valves | Phrase:
     """The first step toward a supervisor's target, or why the target is refused."""
     known = state.stoves.get(stove)
     if known is None or abs(now - known.seen) > setup.site.stale_seconds:
@@ -29,6 +39,8 @@ def vet(setup: Setup, state: State, stove: str, target: Valves, now: float) -> V
     guard = guard_of(setup, known, known.burner)
     if refusal := _range_fault(guard.limits, known.burner.reading, target):
         return refusal
+    if override and _heats_a_hot_dome(guard, known.burner.reading, target):
+        return LESS_AIR
     allowed = guard.bound(target)
     shortfall = max(
         _shortfall(guard.gas, target.gas, allowed.gas),
@@ -53,6 +65,15 @@ def recheck(site: Site, reading: Reading, write: Valves) -> Phrase | None:
     if write.gas is not None and reading.gas_valve is not None and write.gas > reading.gas_valve:
         return LOST["dome_temp"] if reading.dome_temp is None else too_hot(limits, reading)
     return None
+
+
+def _heats_a_hot_dome(guard: Guard, reading: Reading, target: Valves) -> bool:
+    """Excess air is what caps the dome. Only the cutback knows how much of it can go."""
+    hot_or_lost = reading.dome_temp is None or nearness(guard.limits, reading)[0] > 0
+    if not hot_or_lost or target.air is None or guard.air is None:
+        return False
+    gas_change = 0.0 if target.gas is None else (target.gas - guard.gas) * guard.gas_gain
+    return (target.air - guard.air) * guard.air_gain < min(gas_change, 0.0)
 
 
 def _range_fault(limits: Limits, reading: Reading, target: Valves) -> Phrase | None:

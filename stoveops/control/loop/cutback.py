@@ -20,6 +20,7 @@ MOST_AHEAD = 4.0  # % of travel by which the cut may lead a valve that does not 
 GAS_LEAD = 0.02  # gas is cut by this much before air follows, so the flame errs lean
 LEAN_ROOM = 0.02  # left inside the lean bound, so that gas can always take the next step
 SHED_SECONDS = 120.0  # over a limit: two dome lags, by when a cut that works has shown
+CLEARLY_UNDER = 0.9  # nearness: further below the limit than noise takes a reading
 POSITION_DOUBT = 0.5  # % of travel: backlash and noise
 AIR_RESOLUTION = 0.3  # % of travel
 
@@ -61,6 +62,7 @@ class Cutback(Struct, array_like=True):
     to_lean: float = 0.0
     air_left: float = 0.0  # where the guard last had the air
     over_seconds: float = 0.0
+    dome_is_over: bool = False  # or else the waste gas is
 
     @property
     def failed(self) -> bool:
@@ -71,8 +73,14 @@ class Cutback(Struct, array_like=True):
 
     def watch(self, limits: Limits, reading: Reading, seconds: float) -> tuple[float, float]:
         """Count the time over a limit. Returns the `nearness`."""
-        near = nearness(limits, reading)
-        self.over_seconds = self.over_seconds + seconds if max(near) >= 1 else 0.0
+        near = dome, waste_gas = nearness(limits, reading)
+        was_over = dome if self.dome_is_over else waste_gas
+        if max(near) >= 1:
+            self.over_seconds, self.dome_is_over = self.over_seconds + seconds, dome >= waste_gas
+        elif was_over == -inf and self.over_seconds:  # losing the sensor has cooled nothing
+            self.over_seconds += seconds
+        elif was_over < CLEARLY_UNDER:
+            self.over_seconds = 0.0
         return near
 
     def update(
@@ -99,7 +107,7 @@ class Cutback(Struct, array_like=True):
         return too_hot(limits, reading) or _near_limit(limits, reading, self.for_dome)
 
     def target(self, burner: Burner, to_lean: float, wish: Valves | None) -> Valves:
-        """Where the cut puts the valves. Gas never goes above an able controller's `wish`."""
+        """Where the cut puts the valves. Gas rises only toward an able controller's `wish`."""
         reading, air = burner.reading, None
         gas = self.gas - self.cut / burner.gas_gain
         if not (self.air is None or reading.air_valve is None or reading.gas_valve is None):
@@ -108,11 +116,12 @@ class Cutback(Struct, array_like=True):
             room = LEAN_ROOM if self.for_dome else max(self.to_lean - GAS_LEAD, LEAN_ROOM)
             cut_further = max(gas - reading.gas_valve, 0.0) * burner.gas_gain
             change = (to_lean + cut_further - room) / burner.air_gain
+            self.air = max(self.air, reading.air_valve)  # keep air that an operator has added
             self.air_left, wanted = reading.air_valve, min(reading.air_valve + change, self.air)
             air = wanted if abs(wanted - reading.air_valve) > AIR_RESOLUTION else None
-        if wish is None or reading.gas_valve is None:
+        if reading.gas_valve is None:
             return Valves(gas, air)
-        if wish.gas is None:
+        if wish is None or wish.gas is None:
             return Valves(gas if gas < reading.gas_valve else None, air)
         return Valves(min(gas, wish.gas), air)
 

@@ -82,7 +82,7 @@ class Gauge(Struct, array_like=True):
 
 
 def _log_ratio(air: float | None, gas: float | None) -> float | None:
-    if air is None or gas is None or gas < GAS_FLOWING or air <= 0:
+    if air is None or gas is None or gas < GAS_FLOWING or air < 1:
         return None
     return log(air / gas)
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from stoveops.control.loop import moves
+from stoveops.control.loop.cutback import Cutback
 from stoveops.control.loop.guard import NOT_ON_GAS
 from stoveops.control.loop.observe import observe
 from stoveops.control.loop.orders import Mode, Orders
@@ -75,6 +76,8 @@ def advance(
 def _take_orders(setup: Setup, stove: StoveState, orders: Orders) -> None:
     before = stove.charge.controller
     stove.charge.follow(setup, orders)
+    if stove.mode != orders.mode.value:
+        stove.cutback = Cutback()  # people may have moved the valves since it began
     if stove.mode != orders.mode.value or stove.charge.controller != before:
         stove.mode = orders.mode.value
         _start_from_measured(stove)

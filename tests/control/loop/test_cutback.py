@@ -1,6 +1,7 @@
 import pytest
 
-from stoveops.control.loop.orders import Mode
+from stoveops.control.loop.approval import LESS_AIR, vet
+from stoveops.control.loop.orders import Mode, Orders
 from stoveops.process.advice import Valves
 from stoveops.process.signals import Phase
 from tests.support.rig import Rig, Scripted
@@ -97,3 +98,49 @@ def test_in_advisory_the_cut_is_proposed_and_not_made():
     outcome = rig.run(200)[-1]
     assert outcome.cutback and outcome.proposal.gas <= 52
     assert not rig.writes and not outcome.shed
+
+
+def test_a_cut_from_before_a_change_of_mode_opens_no_valve():
+    rig = idle(mode=Mode.ADVISORY)
+    rig.warm("dome_temp", 1402)
+    rig.run(200)
+    rig.orders = Orders(mode=Mode.OFF, main="rl")
+    rig.signals |= {"gas_valve": 45.0, "air_valve": 50.0}
+    rig.warm("dome_temp", 1330)
+    rig.orders = Orders(mode=Mode.AUTO, main="rl")
+    assert not any(outcome.shed for outcome in rig.run(60))
+    assert not rig.writes
+
+
+def test_auto_on_a_hot_stove_tries_a_cut_before_it_sheds():
+    rig = idle(mode=Mode.ADVISORY)
+    rig.warm("dome_temp", 1402)
+    rig.run(200)
+    rig.orders = Orders(mode=Mode.AUTO, main="rl")
+    assert not any(outcome.shed for outcome in rig.run(30))
+    assert rig.gas < 53
+
+
+def test_air_that_an_operator_adds_to_cool_the_dome_is_not_taken_back():
+    rig = idle(mode=Mode.ADVISORY)
+    rig.warm("dome_temp", 1378)
+    rig.signals["air_valve"] = 63.0
+    assert (rig.run(60)[-1].proposal.air or 63) > 62
+
+
+def test_losing_the_sensor_over_the_limit_still_sheds():
+    rig = idle()
+    rig.warm("dome_temp", 1402)
+    rig.run(30)
+    assert rig.run(100, dome_temp=None)[-1].shed
+
+
+def test_an_override_cannot_take_air_from_a_hot_dome():
+    rig = idle(mode=Mode.ADVISORY)
+    rig.warm("dome_temp", 1402)
+
+    def refusal(target):
+        return vet(rig.setup, rig.state, "S1", target, rig.state.time, override=True)
+
+    assert refusal(Valves(air=57)) == LESS_AIR
+    assert isinstance(refusal(Valves(gas=50, air=57)), Valves)
