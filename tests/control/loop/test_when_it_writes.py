@@ -76,7 +76,6 @@ def test_a_few_lost_samples_or_unknown_phases_do_not_end_the_burn():
         ({"dome_temp": None}, "optimising has stopped"),
         ({"waste_gas_temp": None}, "waste-gas temperature"),
         ({"gas_pressure": None}, "gas pressure"),
-        ({"gas_pressure": 1.5}, "below its minimum"),
     ],
 )
 def test_a_bad_input_holds_the_valves_and_is_named(shown, words):
@@ -84,6 +83,14 @@ def test_a_bad_input_holds_the_valves_and_is_named(shown, words):
     outcomes = rig.run(30, **shown)
     assert not rig.writes and not outcomes[-1].proposal
     assert words in str(outcomes[-1].reason)
+
+
+def test_low_gas_pressure_holds_the_valves_and_is_named():
+    rig = eager().settled()
+    rig.signals["gas_pressure"] = 1.5
+    outcomes = rig.run(30)
+    assert not rig.writes and not outcomes[-1].proposal
+    assert "below its minimum" in str(outcomes[-1].reason)
 
 
 def test_a_plant_that_never_had_a_waste_gas_tag_is_still_controlled():
