@@ -105,9 +105,11 @@ class Source:
 
 
 def decode(data: bytes, encoding: str | None = None) -> charset_normalizer.CharsetMatch:
-    match = charset_normalizer.from_bytes(
-        data, cp_isolation=[encoding] if encoding else ENCODINGS
-    ).best()
+    # Bytes that are valid UTF-8 are UTF-8, however odd a few accented names look to the detector.
+    matches = charset_normalizer.from_bytes(
+        data, cp_isolation=[encoding] if encoding else ENCODINGS, threshold=1
+    )
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if match is None:
         raise InputError(
             f"The file is not text in {encoding or 'a usual encoding'}, nor an .xlsx workbook. "
