@@ -15,6 +15,7 @@ BENCHMARKS = [
     "cases",
     "history",
     "collector",
+    "alarms",
 ]
 
 failed = []

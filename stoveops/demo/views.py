@@ -21,7 +21,7 @@ STOVE_FAULTS = {
     FaultKind.STICKING_VALVE: (_("Sticking gas valve"), _("It ignores the moves sent to it.")),
 }
 BATTERY_FAULTS = {
-    FaultKind.PRESSURE_DIP: (_("Gas pressure dip"), _("The header loses a third of its pressure.")),
+    FaultKind.PRESSURE_DIP: (_("Gas pressure dip"), _("The header loses over half its pressure.")),
     FaultKind.LEAN_GAS: (_("Lean gas"), _("The heating value falls, and the best ratio with it.")),
     FaultKind.FURNACE_STOP: (
         _("Furnace stop"),
@@ -29,6 +29,7 @@ BATTERY_FAULTS = {
     ),
 }
 FAULTS = STOVE_FAULTS | BATTERY_FAULTS
+DIP_SIZE = 0.55  # deep enough for the alarm, but not for the PLC's trip
 
 
 class FaultForm(forms.Form):
@@ -61,7 +62,8 @@ def _change_faults(request: HttpRequest, battery: Battery) -> None:
     if not form.is_valid():
         messages.error(request, _("That is not one of the faults or stoves on this page."))
     elif kind := form.cleaned_data["inject"]:
-        fault = Fault(FaultKind(kind), form.cleaned_data["stove"] or None)
+        size = DIP_SIZE if kind == FaultKind.PRESSURE_DIP else None
+        fault = Fault(FaultKind(kind), form.cleaned_data["stove"] or None, size=size)
         inject_fault(battery, fault, request.user)
     else:
         clear_faults(battery, request.user, form.cleaned_data["clear"])
