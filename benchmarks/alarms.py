@@ -81,7 +81,7 @@ def recorded(site_file: Path, export: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--designs", nargs="*", choices=DESIGNS, default=["demo", "worn"])
+    parser.add_argument("--designs", nargs="*", choices=DESIGNS, default=["demo"])
     parser.add_argument("--seed", type=int, default=71)
     parser.add_argument("--recorded", nargs=2, type=Path, metavar=("SITE_FILE", "EXPORT"))
     options = parser.parse_args()

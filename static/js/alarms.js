@@ -5,6 +5,7 @@ import { sound } from "./horn.js";
 const REFRESH_MS = 2000;
 const TIMEOUT_MS = 8000;
 const BLIND_AFTER_FAILURES = 2;
+const DOUBLE_CLICK_MS = 600;
 
 const part = (name) => document.getElementById(`alarm-${name}`);
 const url = part("banner").dataset.url + (part("list") ? "?list" : "");
@@ -12,6 +13,7 @@ const shown = {};
 let failures = 0;
 let blindSince;
 let asked = 0;
+let acknowledgedAt = -Infinity;
 let timer;
 
 async function refresh() {
@@ -43,6 +45,9 @@ function announce() {
 
 document.getElementById("acknowledge").addEventListener("submit", async (event) => {
   event.preventDefault();
+  // By the second click, the next alarm has moved under the pointer.
+  if (event.timeStamp - acknowledgedAt < DOUBLE_CLICK_MS) return;
+  acknowledgedAt = event.timeStamp;
   const body = new FormData(event.target, event.submitter);
   const options = { method: "POST", body, redirect: "manual", signal: AbortSignal.timeout(TIMEOUT_MS) };
   const response = await fetch(event.target.action, options).catch(() => null);

@@ -27,7 +27,7 @@ function update() {
     audio = new AudioContext();
     audio.addEventListener("statechange", update);
   }
-  silence.hidden = !sounding;
+  silence.disabled = !sounding;
   // A browser keeps a page mute until someone has touched it.
   unmute.hidden = !sounding || audio.state === "running";
   if (sounding && !timer) {

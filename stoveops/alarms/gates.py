@@ -27,6 +27,7 @@ Seen = Detail | Sight  # a Detail says that the condition holds, and with what v
 class Gate(Struct, array_like=True):
     """Exists only while its alarm is up, is about to be, or is suppressed."""
 
+    began_ms: int
     up: bool = False
     suppressed: bool = False
     turning_since_ms: int | None = None
@@ -50,7 +51,7 @@ def pass_through(gates: dict[Point, Gate], time_ms: int, seen: Mapping[Point, Se
     """Updates `gates` in place. A point that `seen` leaves out is gone."""
     for point, sight in seen.items():
         if isinstance(sight, tuple):
-            gates.setdefault(point, Gate())
+            gates.setdefault(point, Gate(time_ms))
     edges = []
     for point, gate in list(gates.items()):
         for change in _follow(point, gate, time_ms, seen.get(point, Sight.GONE)):

@@ -19,6 +19,7 @@ from stoveops.control.intake import receive
 from stoveops.control.loop.approval import recheck
 from stoveops.control.models import Command, LinkStatus
 from stoveops.control.modes import shed_stove
+from stoveops.control.watchdog import report_unconfirmed
 from stoveops.links.handshake import next_sequence
 from stoveops.links.points import Points, number
 from stoveops.links.readback import Verdict
@@ -90,6 +91,7 @@ class Ledger:
                 ):
                     command = Command.objects.select_related("stove").get(pk=command_id)
                     _audit(desk, command, verdict)
+                    report_unconfirmed(command.stove, verdict.note)
                     # Otherwise the next tick would ask for the same move: a retry by another name.
                     why = f"A command ended as {verdict.status}. {verdict.note}"
                     shed_stove(desk.controls[command.stove.name], why)

@@ -23,6 +23,8 @@ GAS_PRESSURE, AIR_PRESSURE, OVERDUE = map(
 # What a failing supply brings with it. Temperatures are never masked.
 CONSEQUENCES = {Kind.RICH, Kind.FAILOVER, Kind.OVERDUE, Kind.SHORTFALL, Kind.INSTRUMENTS}
 SUPPLY_SIGNALS = {"gas_pressure", "air_pressure", "gas_flow", "air_flow", "flue_o2"}
+# Held back for longer, they could be hidden for good by a pressure alarm that never clears.
+UPSET_MS = 30 * 60_000
 
 
 def conditions(
@@ -47,16 +49,22 @@ def conditions(
     seen[GAS_PRESSURE] = _low_pressure(GAS_PRESSURE, site.limits.gas_pressure_min, firing)
     seen[AIR_PRESSURE] = _low_pressure(AIR_PRESSURE, IDLE_PRESSURE, firing)
     seen[OVERDUE] = _overdue(site, heard)
+    return seen | dict.fromkeys(_explained(time_ms, seen, gates), Sight.NEAR)
+
+
+def _explained(
+    time_ms: int, seen: Mapping[Point, Seen], gates: Mapping[Point, Gate]
+) -> list[Point]:
+    """The conditions that hold, but only because another does or just did."""
     holding = [point for point, sight in seen.items() if isinstance(sight, tuple)]
-    causes = {*holding, *gates} if holding else set()
-    return seen | {point: Sight.NEAR for point in holding if _is_explained(point, causes)}
-
-
-def _is_explained(point: Point, causes: set[Point]) -> bool:
-    supply_fails = GAS_PRESSURE in causes or AIR_PRESSURE in causes
-    if supply_fails and (point.kind in CONSEQUENCES or point.signal in SUPPLY_SIGNALS):
-        return True
-    return point.kind is Kind.SENSOR and Point(Kind.INSTRUMENTS, point.stove) in causes
+    ages_ms = dict.fromkeys(holding, 0) | {p: time_ms - gate.began_ms for p, gate in gates.items()}
+    upset = any(ages_ms.get(it, UPSET_MS) < UPSET_MS for it in (GAS_PRESSURE, AIR_PRESSURE))
+    return [
+        point
+        for point in holding
+        if (upset and (point.kind in CONSEQUENCES or point.signal in SUPPLY_SIGNALS))
+        or (point.kind is Kind.SENSOR and Point(Kind.INSTRUMENTS, point.stove) in ages_ms)
+    ]
 
 
 def _is_firing(site: Site, finding: Finding) -> bool:

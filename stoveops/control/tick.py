@@ -89,7 +89,8 @@ def _think(desk: Desk, equipment: Equipment) -> Tick:
         except Exception:
             # Otherwise every later tick would replay this sample, and fail on it again.
             logger.exception("The loop of %s failed at %s", battery.slug, sample.time)
-            state, tick.failed = State(), True
+            # Not fresh, so that a loop which keeps failing stops the heartbeat, and alarms.
+            state, tick.failed, tick.fresh = State(), True, False
             continue
         _note_findings(desk, tick, sample, outcomes)
         time_ms, forecasts = to_ms(sample.time), desk.loop.forecasts

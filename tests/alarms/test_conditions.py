@@ -64,7 +64,7 @@ def test_a_main_controller_that_cannot_work_alarms(room):
     assert room.announced == ["S1 Controller failover"]
 
 
-def test_a_stopped_fan_is_one_alarm(room):
+def test_a_stopped_fan_is_one_alarm_but_hides_no_other_for_good(room):
     def starved(battery, samples):
         for reading in (reading for sample in samples for reading in sample.readings[:2]):
             reading.air_pressure, reading.air_flow = reading.air_pressure / 25, reading.air_flow / 5
@@ -73,6 +73,9 @@ def test_a_stopped_fan_is_one_alarm(room):
     room.feed(300)
     room.feed(300, through=starved)
     assert room.announced == ["Air pressure low"]
+    room.now += timedelta(minutes=25)
+    room.feed(300, through=starved)
+    assert "S1 Firing rich" in room.announced
 
 
 def test_a_late_changeover_is_one_alarm(room):
