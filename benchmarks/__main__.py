@@ -10,7 +10,7 @@ BENCHMARKS = [
     "simulator",
     "twin",
     "sensors",
-    "control",
+    "control --quick",
     "policy",
     "cases",
     "history",
@@ -21,6 +21,6 @@ BENCHMARKS = [
 failed = []
 for name in BENCHMARKS:
     print(f"\n=== {name}", flush=True)
-    if subprocess.run([sys.executable, "-m", f"benchmarks.{name}"]).returncode:
+    if subprocess.run([sys.executable, "-m", *f"benchmarks.{name}".split()]).returncode:
         failed.append(name)
 sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)

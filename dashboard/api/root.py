@@ -30,5 +30,5 @@ def api_urls() -> Any:
     """The API checks tokens itself, so it is exempt from the login that pages need."""
     patterns, app_name, namespace = api.urls
     for pattern in patterns:
-        login_not_required(pattern.callback)  # type: ignore[union-attr]
+        login_not_required(pattern.callback)  # type: ignore[type-var]
     return patterns, app_name, namespace

@@ -36,7 +36,7 @@ class AuditEntry(models.Model):
     def __str__(self) -> str:
         return self.summary
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         if not self._state.adding:
             raise AppendOnlyError("Audit entries cannot be changed.")
         super().save(**options)

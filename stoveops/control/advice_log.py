@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from casebase.service import record_dome_advice
 from django.db import connection
 
+from casebase.service import record_dome_advice
 from stoveops.audit.log import SYSTEM, record
 from stoveops.control.desk import Finding
 from stoveops.control.loop.orders import CONTROLLERS

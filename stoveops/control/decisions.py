@@ -20,7 +20,8 @@ from stoveops.process.advice import HOLD, Phrase, Valves
 from stoveops.process.errors import InputError
 from stoveops.process.signals import Phase
 
-Kind, Status = Decision.Kind, Decision.Status
+Kind = Decision.Kind
+Status = Decision.Status
 
 LIFETIME = timedelta(minutes=2)
 LIFETIME_BY_HAND = timedelta(minutes=5)

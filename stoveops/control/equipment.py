@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import msgspec
-from casebase.service import dome_controller, version_of
-from inference.profile import Profile
 
+from casebase.service import dome_controller, version_of
 from inference.controllers.rl import RLController
 from inference.models import ModelVersion
 from inference.policy.card import PolicyCard
 from inference.policy.runtime import Policy
+from inference.profile import Profile
 from inference.versions import in_service
 from stoveops.control.loop.setup import Setup
 from stoveops.plant.models import Battery

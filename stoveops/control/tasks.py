@@ -1,5 +1,4 @@
 from casebase.service import current_forecasts, update_forecasts
-
 from stoveops.background import enqueue
 from stoveops.celery import app
 from stoveops.control.changes import changing
