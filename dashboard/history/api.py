@@ -19,7 +19,7 @@ def export_history(
     start: str | None = None,
     end: str | None = None,
 ) -> StreamingHttpResponse:
-    """Stream readings, cycles or decisions from `start` up to, but not at, `end`.
+    """Stream readings, cycles, decisions or alarms from `start` up to, but not at, `end`.
 
     Times are ISO 8601, in the plant's zone unless they have an offset. Only readings come as
     Parquet.

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Self
 
 import msgspec
-from django.db import transaction
+from django.db import connection, transaction
 
 from stoveops.alarms import journal
 from stoveops.alarms.catalogue import Point
@@ -16,12 +16,14 @@ from stoveops.process.advice import Phrase
 
 _GATES = msgspec.msgpack.Decoder(dict[Point, Gate])
 _NO_GATES = msgspec.msgpack.encode({})
+# Every tick runs this, and the ORM would take a tenth of a tick to build it.
+_SELECT = "SELECT gates FROM alarms_alarmmemory WHERE battery_id = %s AND watcher = %s"
 
 
 class Annunciator:
     """Observes in memory, and writes only when something has changed."""
 
-    def __init__(self, battery: Battery, watcher: str, stored: bytes | None) -> None:
+    def __init__(self, battery: Battery, watcher: str, stored: bytes | memoryview | None) -> None:
         self._battery, self._stored = battery, stored
         self._key = {"battery_id": battery.pk, "watcher": watcher}
         self._gates = _GATES.decode(stored or _NO_GATES)
@@ -30,8 +32,10 @@ class Annunciator:
 
     @classmethod
     def load(cls, battery: Battery, watcher: str) -> Self:
-        rows = AlarmMemory.objects.filter(battery_id=battery.pk, watcher=watcher)
-        return cls(battery, watcher, next(iter(rows.values_list("gates", flat=True)), None))
+        with connection.cursor() as cursor:
+            cursor.execute(_SELECT, [battery.pk, watcher])
+            row = cursor.fetchone()
+        return cls(battery, watcher, row[0] if row else None)
 
     @property
     def gates(self) -> Mapping[Point, Gate]:

@@ -45,7 +45,10 @@ def _feed_conditions(battery: Battery) -> dict[Point, Seen]:
     link, loop = getattr(battery, "link", None), getattr(battery, "loop", None)
     problem = (say("{problem}", problem=link.problem),) if link and link.problem else None
     if not battery.fresh_seconds:
-        return {LINK: problem or (say("No fresh readings arrive."),), STALLED: Sight.NEAR}
+        return {
+            LINK: problem or (say("Readings have stopped, or come late."),),
+            STALLED: Sight.NEAR,
+        }
     ticked_at = loop and loop.ticked_at
     if not ticked_at or abs(timezone.now() - ticked_at) > heartbeat_patience(battery.site):
         # That stops the heartbeat, which the link then reports as a problem of its own.

@@ -12,7 +12,7 @@ from stoveops.transfer.exporting import export
 
 
 class Command(BaseCommand):
-    help = "Write a battery's readings, cycles or decisions. By default: the standard CSV of all."
+    help = "Write a battery's readings, cycles, decisions or alarms. By default: the standard CSV."
     requires_system_checks: list[str] = []  # they would load every page, for nothing
 
     def add_arguments(self, parser: ArgumentParser) -> None:
