@@ -32,7 +32,7 @@ def test_load_site_takes_a_file_saved_by_notepad(db, tmp_path):
 
 def test_load_site_checks_the_link_before_it_saves(db, tmp_path):
     (tmp_path / "site.toml").write_text(SITE_FILE + '[link]\nprotocol = "pigeon"')
-    with pytest.raises(InputError, match="link.protocol"):
+    with pytest.raises(InputError, match=r"link\.protocol"):
         call_command("load_site", tmp_path / "site.toml")
     assert not Battery.objects.exists()
 
