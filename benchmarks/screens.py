@@ -18,7 +18,7 @@ from tests.support.programs import find_program
 from tests.support.shift import Station, set_up, site_named, stretch
 
 HISTORY_SECONDS = 4 * 3600
-ROUNDS = 12
+ROUNDS = 7
 VIEWERS = 50
 PAUSE_SECONDS = 0.6  # lets the server and the browser finish with the sample before
 domes = count(1200)  # each sample has its own, by which it is known when it arrives

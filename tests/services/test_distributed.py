@@ -55,7 +55,7 @@ def test_a_posted_sample_reaches_the_page_and_an_idle_socket(distributed, page):
             log_in(page, url, "li", password)
             page.wait_for_selector("body[data-connection=live]")
             time.sleep(max(0, idle_since + IDLE_SECONDS - time.monotonic()))
-            expect(page.get_by_text("The values shown are stale")).to_be_visible()
+            expect(page.locator(".banner", has_text="No fresh readings")).to_be_visible()
 
             post_now(dome_temp=1301.0)
             message = next_message(lambda it: it["samples"])

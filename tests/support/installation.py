@@ -41,11 +41,11 @@ class Installation:
         return running([*self.program, *arguments], env=self.env, **options)
 
     @contextmanager
-    def serving(self, command="serve", *arguments, port=None):
+    def serving(self, command="serve", *arguments, port=None, **options):
         """Gives the URL, without a final slash, once the server answers."""
         port = port or free_port()
         url = f"http://127.0.0.1:{port}"
-        with self.start(command, "--port", port, *arguments) as process:
+        with self.start(command, "--port", port, *arguments, **options) as process:
             wait_until(lambda: _answers(process, url), "the web server", seconds=180)
             yield url
 
