@@ -16,6 +16,7 @@ ASK_FOR_HELP = {"-h", "--help", "--version"}
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "stoveops.settings")
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]  # whatever the locale
     try:
         if len(sys.argv) > 1 and ASK_FOR_HELP.isdisjoint(sys.argv):
             _enter_home(sys.argv[1])
