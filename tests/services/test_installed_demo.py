@@ -5,10 +5,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import TimeoutError as PageTimeout
 from playwright.sync_api import expect
 
 from tests.support.demo import log_in
 from tests.support.installation import Installation
+from tests.support.programs import wait_until
 
 CHECKOUT = Path(__file__).parents[2]
 PASSWORD = "only for this test"
@@ -31,6 +33,17 @@ def installed(tmp_path):
     return site
 
 
+def approve_a_move(page):
+    """The plant runs on, so a recommendation may rightly be gone by the time of the click."""
+    try:
+        page.get_by_role("button", name="Approve").first.click(timeout=20_000)
+        page.get_by_text("confirmed", exact=True).first.wait_for(timeout=10_000)
+    except PageTimeout:
+        page.reload()
+        return False
+    return True
+
+
 def test_the_demo_moves_a_valve_and_fails_over(installed, page):
     with installed.serving("demo", "--speed", 4) as url:
         log_in(page, url, "supervisor", PASSWORD)
@@ -40,8 +53,7 @@ def test_the_demo_moves_a_valve_and_fails_over(installed, page):
         page.goto(f"{url}/demo/faults/")
         page.get_by_role("button", name="Lean gas").click()
         page.goto(url)
-        page.get_by_role("button", name="Approve").first.click(timeout=PATIENCE_MS)
-        expect(page.get_by_text("confirmed").first).to_be_visible(timeout=PATIENCE_MS)
+        wait_until(lambda: approve_a_move(page), "a confirmed move", seconds=180)
 
         page.goto(f"{url}/demo/faults/")
         for stove in ("S1", "S2", "S3"):
