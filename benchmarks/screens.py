@@ -21,13 +21,14 @@ HISTORY_SECONDS = 4 * 3600
 ROUNDS = 7
 VIEWERS = 50
 PAUSE_SECONDS = 0.6  # lets the server and the browser finish with the sample before
-domes = count(1200)  # each sample has its own, by which it is known when it arrives
+domes = count(1291)  # on from the history; each sample is known by its own when it arrives
 
 # Gives the page's clock when the value is in the page, and when it is in the stove's chart.
 WATCH = """(dome) => {
     const value = document.querySelector('[data-signal="dome_temp"] b');
-    const when = (test) => new Promise((done) => {
+    const when = (test) => new Promise((done, fail) => {
         const look = () => (test() ? done(Date.now()) : requestAnimationFrame(look));
+        setTimeout(() => fail(new Error(`Never came true: ${test}`)), 20000);
         look();
     });
     window.watched = Promise.all([
