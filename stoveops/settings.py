@@ -40,7 +40,6 @@ INSTALLED_APPS = [
     "stoveops.access.admin_config.EngineersAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
-    "django.contrib.humanize",
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
