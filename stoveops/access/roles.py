@@ -7,8 +7,11 @@ from typing import Any, TypeVar, cast
 
 from django.contrib.auth.models import Group, Permission
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
+
+from stoveops.plant.models import Battery
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -38,6 +41,11 @@ def roles_of(user: Any) -> frozenset[Role]:
         names = user.groups.filter(name__in=list(Role)).values_list("name", flat=True)
         user._roles = frozenset(map(Role, names))
     return user._roles
+
+
+def batteries_for(user: Any) -> QuerySet[Battery]:
+    """The batteries that this person may see."""
+    return Battery.objects.all()
 
 
 def require_role(user: Any, *roles: Role) -> None:

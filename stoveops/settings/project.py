@@ -1,0 +1,69 @@
+"""What the project is made of: apps, templates, languages and files."""
+
+from importlib.resources import files
+from pathlib import Path
+
+from stoveops.home import home_folder
+
+PACKAGE = Path(__file__).parent.parent
+STOVEOPS_HOME = home_folder()
+INSTALLED_APPS = [
+    "stoveops",
+    "stoveops.demo",
+    "dashboard",
+    "stoveops.upkeep",
+    "stoveops.shifts",
+    "stoveops.pacing",
+    "stoveops.collector",
+    "stoveops.commissioning",
+    "stoveops.transfer",
+    "stoveops.control",
+    "inference",
+    "casebase",
+    "stoveops.alarms",
+    "stoveops.access",
+    "stoveops.plant",
+    "stoveops.audit",
+    "stoveops.access.admin_config.EngineersAdminConfig",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "import_export",
+    "ninja",
+]
+ROOT_URLCONF = "stoveops.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English")]
+TIME_ZONE = "UTC"
+
+STATIC_URL = "/static/"
+# A wheel carries static/ inside the package. A checkout's own folder wins over any such copy.
+IN_CHECKOUT = (PACKAGE.parent / "manage.py").exists()
+STATICFILES_DIRS = [
+    (PACKAGE.parent if IN_CHECKOUT else PACKAGE) / "static",
+    ("plotly", str(files("plotly") / "package_data")),
+]
+SERVESTATIC_USE_FINDERS = True
+SERVESTATIC_USE_MANIFEST = False
+MEDIA_ROOT = STOVEOPS_HOME / "uploads"  # never served
+
+IMPORT_EXPORT_IMPORT_PERMISSION_CODE = "add"
+IMPORT_EXPORT_EXPORT_PERMISSION_CODE = "view"
+# Its own formula escaping turns numbers into text, so casebase does that part.
+IMPORT_EXPORT_ESCAPE_ILLEGAL_CHARS_ON_EXPORT = True

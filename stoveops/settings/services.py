@@ -1,0 +1,71 @@
+"""The database, Redis, Celery and mail."""
+
+import os
+from typing import Any
+
+import environ
+
+from stoveops.process.errors import InputError
+from stoveops.settings.project import STOVEOPS_HOME
+
+env = environ.Env()
+
+REDIS_URL = env.str("REDIS_URL", "")
+EMBEDDED = not REDIS_URL
+BACKGROUND_THREADS = True  # embedded only; tests turn it off to see a task's result at once
+
+DATABASES: dict[str, dict[str, Any]] = {
+    "default": env.db_url("DATABASE_URL")
+    if env.str("DATABASE_URL", "")
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": STOVEOPS_HOME / "stoveops.sqlite3"}
+}
+if not DATABASES["default"].get("ENGINE", "").endswith(("sqlite3", "postgresql")):
+    raise InputError("DATABASE_URL must look like postgres://user@host/database, or be unset.")
+if "sqlite" in DATABASES["default"]["ENGINE"]:
+    # Without IMMEDIATE, a transaction that reads and then writes fails at once with "locked".
+    DATABASES["default"]["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": "PRAGMA journal_mode=WAL",
+    }
+else:
+    # Under ASGI each request has a thread of its own, so only a pool reuses connections.
+    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 16}
+    DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+CHANNEL_LAYERS = {
+    "default": {
+        "BACKEND": "channels.layers.InMemoryChannelLayer",
+        "CONFIG": {"group_expiry": 2**31, "capacity": 1000},  # the default ends a feed after 24 h
+    }
+    if EMBEDDED
+    # The core layer drops idle subscribers with redis-py 8.
+    else {
+        "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+        "CONFIG": {"hosts": [REDIS_URL]},
+    }
+}
+
+CELERY_BROKER_URL = REDIS_URL or "memory://localhost"
+CELERY_TASK_ALWAYS_EAGER = EMBEDDED
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_DEFAULT_QUEUE = "batch"
+CELERY_TASK_ROUTES = {"stoveops.control.tasks.*": {"queue": "control"}}
+CELERY_TASK_PUBLISH_RETRY = False  # the next sample queues another tick
+CELERY_BROKER_TRANSPORT_OPTIONS = {
+    "socket_connect_timeout": 2,
+    "socket_timeout": 3,  # a Redis that hangs must not hold up the readings
+    "max_retries": 0,
+}
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_DB_REUSE_MAX = 10_000
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+ALARM_EMAILS = env.list("STOVEOPS_ALARM_EMAILS", default=[])
+ALARM_WEBHOOK = env.str("STOVEOPS_ALARM_WEBHOOK", "")
+ALARM_PRIORITY = env.str("STOVEOPS_ALARM_PRIORITY", "medium")  # the lowest that is sent out
+globals().update(env.email_url("EMAIL_URL", default="smtp://localhost:25"))
+DEFAULT_FROM_EMAIL = env.str("STOVEOPS_EMAIL_FROM", "stoveops@localhost")
+EMAIL_TIMEOUT = 10
