@@ -10,6 +10,7 @@ class ModelVersion(models.Model):
         PROFILE = "profile"
         TWIN = "twin"
         POLICY = "policy"
+        HEAT = "heat"
         RANKING = "ranking"  # {"controllers": [...]}: those fit to fall back on, best first
 
     battery = models.ForeignKey(Battery, models.PROTECT, related_name="model_versions")

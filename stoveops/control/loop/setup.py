@@ -8,6 +8,7 @@ import msgspec
 
 from inference.controllers.expert import Expert
 from inference.controllers.optimizer import Optimizer
+from inference.heat.model import HeatModel
 from inference.profile import Profile
 from inference.profile.transfer import covering
 from inference.seeking import Seeker, SeekerMemory
@@ -32,11 +33,13 @@ class Setup:
         profile: Profile | None = None,
         controllers: Iterable[Controller[Any]] = (),
         ranking: Sequence[str] | None = None,
+        heat: HeatModel | None = None,
     ) -> None:
         if profile:
             profile = covering(site, profile)  # the site may have gained a stove since
         self.site = site
         self.profile = profile
+        self.heat = heat
         self.sensors = Sensors(site, profile)
         self.seeker = Seeker(site, profile) if profile else None
         built_in: list[Controller[Any]] = [Expert(site, profile)]

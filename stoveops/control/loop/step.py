@@ -12,8 +12,9 @@ from stoveops.control.loop.orders import Mode, Orders
 from stoveops.control.loop.outcome import Outcome
 from stoveops.control.loop.proposal import Standing
 from stoveops.control.loop.setup import SEEKER, SENSORS, Setup
-from stoveops.control.loop.state import State, StoveState, decode, encode
+from stoveops.control.loop.state import State, StoveState
 from stoveops.process.advice import HOLD, Advice, Burner, Phrase, say
+from stoveops.process.pacing import USUAL_DEMAND, Demand
 from stoveops.process.signals import Sample
 
 logger = logging.getLogger(__name__)
@@ -26,22 +27,19 @@ BROKEN = Advice(HOLD, say("This controller has failed with an error. See the log
 NO_FALLBACK = say("The main controller cannot work, and no fallback is fit to take over: holding.")
 
 
-def step(
-    setup: Setup, state: State, sample: Sample, orders: dict[str, Orders], fresh: bool = True
-) -> tuple[State, dict[str, Outcome]]:
-    """The state after the sample, and an outcome for each stove in it. `state` is left as it was.
+def advance(
+    setup: Setup,
+    state: State,
+    sample: Sample,
+    orders: dict[str, Orders],
+    fresh: bool = True,
+    demand: Demand = USUAL_DEMAND,
+) -> dict[str, Outcome]:
+    """Bring `state` up to the sample, in place. Gives an outcome for each stove in the sample.
 
     A sample that is not newer than the state has no outcomes. One that is not `fresh` is learned
     from, but never causes a write.
     """
-    after = decode(setup, encode(state))
-    return after, advance(setup, after, sample, orders, fresh)
-
-
-def advance(
-    setup: Setup, state: State, sample: Sample, orders: dict[str, Orders], fresh: bool = True
-) -> dict[str, Outcome]:
-    """`step`, for a caller that has no use for the old state: this one updates it in place."""
     now = sample.time.timestamp()
     if now <= state.time:
         return {}

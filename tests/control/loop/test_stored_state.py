@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from stoveops.control.loop.orders import Orders
 from stoveops.control.loop.setup import Setup
 from stoveops.control.loop.state import VERSION, State, decode, encode
-from stoveops.control.loop.step import advance, step
+from stoveops.control.loop.step import advance
 from stoveops.simulator.battery import SimulatedBattery
 from stoveops.simulator.designs import DEMO
 from stoveops.simulator.recording import drive
@@ -28,11 +28,10 @@ def samples():
 def test_a_state_that_is_stored_at_every_tick_decides_as_one_kept_in_memory(samples):
     setup, kept, stored, writes = Setup(DEMO.site, demo_profile()), State(), State(), 0
     for sample in samples:
-        before = encode(stored)
-        after, outcomes = step(setup, stored, sample, ORDERS)
-        assert encode(stored) == before
+        stored = decode(setup, encode(stored))
+        outcomes = advance(setup, stored, sample, ORDERS)
         assert outcomes == advance(setup, kept, sample, ORDERS)
-        stored, writes = after, writes + any(outcome.write for outcome in outcomes.values())
+        writes += any(outcome.write for outcome in outcomes.values())
     assert writes > 50
 
 

@@ -1,0 +1,1 @@
+"""The heat stored in each stove: fitted to history, followed live, and planned ahead."""
