@@ -3,14 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.db import connection
-
 from casebase.service import record_dome_advice
 from stoveops.audit.log import SYSTEM, record
 from stoveops.control.desk import Finding
 from stoveops.control.loop.orders import CONTROLLERS
 from stoveops.control.models import StoveControl
 from stoveops.plant.models import Battery, Stove
+from stoveops.plant.prepared import prepared_cursor
 from stoveops.plant.readings import signal_mask
 from stoveops.process.advice import Advice
 from stoveops.process.signals import SIGNALS
@@ -43,7 +42,7 @@ class AdviceLog:
 
     def store(self, battery: Battery) -> None:
         if self.rows:
-            with connection.cursor() as cursor:
+            with prepared_cursor() as cursor:
                 cursor.executemany(_INSERT, self.rows)
         for stove, time_ms, detail in self.case_events:
             record_dome_advice(battery, stove, time_ms, detail)

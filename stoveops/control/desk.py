@@ -8,9 +8,27 @@ import msgspec
 from msgspec import Struct
 
 from stoveops.control.loop.outcome import Outcome
-from stoveops.control.models import ControlLoop, StoveControl
+from stoveops.control.models import ControlLoop, Decision, Recommendation, StoveControl
 from stoveops.plant.models import Battery, Stove
+from stoveops.plant.prepared import Select
 from stoveops.process.signals import Phase, Reading
+
+_LOOP = Select(
+    """FROM control_controlloop loop JOIN plant_battery battery ON battery.id = loop.battery_id
+       WHERE loop.battery_id = %s""",
+    loop=ControlLoop,
+    battery=Battery,
+)
+_CONTROLS = Select(
+    """FROM plant_stove stove JOIN control_stovecontrol control ON control.stove_id = stove.id
+       LEFT JOIN control_recommendation standing ON standing.id = control.recommendation_id
+       LEFT JOIN control_decision decision ON decision.id = control.decision_id
+       WHERE stove.battery_id = %s""",
+    control=StoveControl,
+    stove=Stove,
+    standing=Recommendation,
+    decision=Decision,
+)
 
 
 class Finding(Struct):
@@ -31,19 +49,22 @@ class Desk:
 
     @classmethod
     def load(cls, battery_id: int, *, lock: bool = False) -> Self:
-        loops = ControlLoop.objects.select_related("battery").filter(battery_id=battery_id)
-        found = list(loops.select_for_update(of=["self"]) if lock else loops)
-        stored = StoveControl.objects.select_related("stove").filter(stove__battery_id=battery_id)
-        by_name = {control.stove.name: control for control in stored}
-        if not found or not by_name.keys() >= set(found[0].battery.site.battery.stoves):
+        found = _LOOP.rows(battery_id, lock="loop" if lock else "")
+        by_name = {}
+        for control, stove, recommendation, decision in _CONTROLS.rows(battery_id):
+            control.stove, control.recommendation = stove, recommendation
+            control.decision = decision
+            by_name[stove.name] = control
+        if not found or not by_name.keys() >= set(found[0][1].site.battery.stoves):
             _create_rows(battery_id)
             return cls.load(battery_id, lock=lock)
-        battery = found[0].battery
+        loop, battery = found[0]
+        loop.battery = battery
         controls = {name: by_name[name] for name in battery.site.battery.stoves}
         battery.stoves_by_name = {name: control.stove for name, control in controls.items()}
         for stove in battery.stoves_by_name.values():
             stove.battery = battery
-        return cls(battery, found[0], controls)
+        return cls(battery, loop, controls)
 
     @cached_property
     def findings(self) -> dict[str, Finding]:

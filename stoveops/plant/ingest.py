@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from stoveops.plant import timeline
 from stoveops.plant.models import Battery
+from stoveops.plant.prepared import execute
 from stoveops.plant.readings import load_samples, merge_readings
 from stoveops.process.errors import InputError
 from stoveops.process.samples import to_ms
@@ -17,6 +18,8 @@ from stoveops.process.signals import SIGNALS, Sample
 # Storing a sample from further ahead would make every true one look late until then.
 MAX_CLOCK_LEAD = timedelta(minutes=5)
 STRETCH_BREAK_MS = 3_600_000
+
+_MARK_NEWEST = "UPDATE plant_battery SET latest_ms = %s, fresh_until = %s WHERE id = %s"
 
 
 class Receipt(Struct):
@@ -51,7 +54,7 @@ def store_samples(battery: Battery, samples: Sequence[Sample]) -> Receipt:
                 conflicts += _settle(battery, stretch)
         if times_ms[-1] > latest_ms:
             battery.latest_ms, battery.fresh_until = times_ms[-1], fresh_until
-            battery.save(update_fields=["latest_ms", "fresh_until"])
+            execute(_MARK_NEWEST, battery.latest_ms, fresh_until, battery.pk)
     return Receipt(len(samples), len({ms for ms in times_ms if ms > latest_ms}), conflicts)
 
 

@@ -6,9 +6,9 @@ from operator import attrgetter, itemgetter
 from typing import Any
 
 import numpy as np
-from django.db import connection
 
 from stoveops.plant.models import Battery, Stove
+from stoveops.plant.prepared import prepared_cursor
 from stoveops.process.history import PHASE_CODES, PHASES_BY_CODE, History, StoveHistory
 from stoveops.process.samples import from_ms
 from stoveops.process.signals import SIGNALS, Reading, Sample
@@ -45,7 +45,7 @@ def merge_readings(battery: Battery, timed: Iterable[tuple[int, Reading]]) -> No
         )
         for time_ms, reading in timed
     ]
-    with connection.cursor() as cursor:
+    with prepared_cursor() as cursor:
         cursor.executemany(_MERGE, rows)
 
 
@@ -87,7 +87,7 @@ def load_columns(stove: Stove, columns: Sequence[str], first_ms: int, last_ms: i
 def _select(
     columns: str, stove_ids: list[int], first_ms: int, last_ms: int
 ) -> Iterator[tuple[Any, ...]]:
-    with connection.cursor() as cursor:
+    with prepared_cursor() as cursor:
         cursor.execute(
             f"""SELECT {columns} FROM plant_reading
                 WHERE stove_id IN ({", ".join(["%s"] * len(stove_ids))})
