@@ -98,5 +98,4 @@ def _figure(report: Report) -> dict[str, Any]:
 
 
 def _page(request: HttpRequest, battery: Battery, name: str, **context: Any) -> HttpResponse:
-    context |= {"battery": battery, "batteries": Battery.objects.only("slug", "name")}
-    return render(request, f"alarms/{name}.html", context)
+    return render(request, f"alarms/{name}.html", {"battery": battery, **context})

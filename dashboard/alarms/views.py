@@ -10,10 +10,10 @@ from django.views.decorators.http import require_safe
 from dashboard.alarms.forms import RemoveForm, ShelveForm, key_of
 from dashboard.alarms.summary import Summary
 from dashboard.alarms.words import EventLine, Line
+from dashboard.room.navigation import current_battery
 from stoveops.access.roles import roles_of
 from stoveops.alarms.handling import SENIOR_ROLES, roles_to_shelve
 from stoveops.alarms.models import Alarm, Notice
-from stoveops.plant.models import Battery
 
 RECENT_EVENTS = 20
 
@@ -23,7 +23,7 @@ def index(request: HttpRequest) -> HttpResponse:
     failing = Notice.objects.filter(event__notify_until__gt=timezone.now()).exclude(error="")
     context = {
         "summary": Summary(),
-        "battery": Battery.objects.first(),
+        "battery": current_battery(request),
         "failures": dict(failing.values_list("channel", "error")),
     }
     return render(request, "alarms/index.html", context)

@@ -41,52 +41,56 @@ def action(act: Callable[..., str]) -> Callable[..., HttpResponse]:
 
 @action
 @role_required(Role.SUPERVISOR)
-def approve(request: HttpRequest, pk: int) -> str:
-    return _accepted(decisions.approve(get_object_or_404(Recommendation, pk=pk), request.user))
+def approve(request: HttpRequest, slug: str, pk: int) -> str:
+    return _accepted(decisions.approve(_recommendation(slug, pk), request.user))
 
 
 @action
 @role_required(Role.SUPERVISOR)
-def override(request: HttpRequest, pk: int) -> str:
-    asked, form = get_object_or_404(Recommendation, pk=pk), OverrideForm(request.POST).read()
+def override(request: HttpRequest, slug: str, pk: int) -> str:
+    asked, form = _recommendation(slug, pk), OverrideForm(request.POST).read()
     target = Valves(form["gas"], form["air"])
     return _accepted(decisions.override(asked, request.user, target, form["reason"]))
 
 
 @action
 @role_required(Role.SUPERVISOR)
-def reject(request: HttpRequest, pk: int) -> str:
-    asked = get_object_or_404(Recommendation, pk=pk)
+def reject(request: HttpRequest, slug: str, pk: int) -> str:
+    asked = _recommendation(slug, pk)
     decisions.reject(asked, request.user, RejectForm(request.POST).read()["reason"])
     return _("%s: rejected. Nothing moves.") % asked.stove
 
 
 @action
 @role_required(Role.SUPERVISOR)
-def set_mode(request: HttpRequest, pk: int) -> str:
-    stove, mode = _stove(pk), ModeForm(request.POST).read()["mode"]
+def set_mode(request: HttpRequest, slug: str, pk: int) -> str:
+    stove, mode = _stove(slug, pk), ModeForm(request.POST).read()["mode"]
     modes.set_mode(stove, mode, request.user)
     return _("%(stove)s: the mode is now %(mode)s.") % {"stove": stove, "mode": MODES[mode]}
 
 
 @action
 @role_required(Role.SUPERVISOR)
-def start_auto(request: HttpRequest, pk: int) -> str:
-    stove, form = _stove(pk), AutoForm(request.POST).read()
+def start_auto(request: HttpRequest, slug: str, pk: int) -> str:
+    stove, form = _stove(slug, pk), AutoForm(request.POST).read()
     gas, air = ((form[f"{valve}_low"], form[f"{valve}_high"]) for valve in ("gas", "air"))
     modes.start_auto(stove, request.user, form["minutes"], gas, air)
     return _("%(stove)s: in auto for %(minutes)d min.") % {"stove": stove, **form}
 
 
 @action
-def leave_auto(request: HttpRequest, pk: int) -> str:
-    stove = _stove(pk)
+def leave_auto(request: HttpRequest, slug: str, pk: int) -> str:
+    stove = _stove(slug, pk)
     modes.leave_auto(stove, request.user)
     return _("%s: out of auto. The valves stay where they are.") % stove
 
 
-def _stove(pk: int) -> Stove:
-    stove = get_object_or_404(Stove, pk=pk)
+def _recommendation(slug: str, pk: int) -> Recommendation:
+    return get_object_or_404(Recommendation, stove__battery__slug=slug, pk=pk)
+
+
+def _stove(slug: str, pk: int) -> Stove:
+    stove = get_object_or_404(Stove, battery__slug=slug, pk=pk)
     if stove.name not in stove.battery.site.battery.stoves:
         raise Refused(_("That stove is no longer in the site file."))
     return stove

@@ -11,18 +11,18 @@ from django.views.decorators.http import require_safe
 
 from dashboard.room.forms import AutoForm, OverrideForm, RejectForm
 from dashboard.room.frame import now_of, render_frame
+from dashboard.room.navigation import current_battery
 from dashboard.room.screen import WINDOW_MINUTES, Screen
 from dashboard.room.trend import MAX_ROWS, load_trend, window_ms
 from stoveops.access.roles import Role, roles_of
 from stoveops.control.desk import Desk
-from stoveops.plant.models import Battery
 
 STOVE_PAGE_MINUTES = 60
 
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
-    if battery := Battery.objects.first():
+    if battery := current_battery(request):
         return overview(request, battery.slug)
     return render(request, "room/no_battery.html")
 
@@ -59,7 +59,6 @@ def _page(request: HttpRequest, template: str, query: str, **known: str) -> Http
     context = {
         "screen": screen,
         "battery": battery,
-        "batteries": Battery.objects.only("slug", "name"),
         "windows": WINDOW_MINUTES,
         "html": frame.html,
         "override_form": OverrideForm(auto_id="override-%s"),

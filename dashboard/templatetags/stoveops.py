@@ -5,11 +5,18 @@ from typing import Any
 
 from django import template
 
+from dashboard.room.navigation import Navigation
 from stoveops.access.roles import roles_of
 from stoveops.plant.models import Battery
 from stoveops.process.samples import from_ms
 
 register = template.Library()
+
+
+@register.simple_tag(takes_context=True)
+def navigation(context: template.Context) -> Navigation:
+    shown = context.get("battery")
+    return Navigation(context["request"], shown if isinstance(shown, Battery) else None)
 
 
 @register.filter

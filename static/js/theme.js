@@ -5,10 +5,15 @@ const root = document.documentElement;
 const systemDark = matchMedia("(prefers-color-scheme: dark)");
 const announce = () => document.dispatchEvent(new Event("themechange"));
 
+export function remember(name, value) {
+  document.cookie = `${name}=${value};path=/;max-age=${YEAR_SECONDS};samesite=lax`;
+}
+
 systemDark.addEventListener("change", announce);
-document.getElementById("theme").addEventListener("click", () => {
+document.addEventListener("click", ({ target }) => {
+  if (target.id !== "theme") return;
   const dark = root.dataset.theme ? root.dataset.theme === "dark" : systemDark.matches;
   root.dataset.theme = dark ? "light" : "dark";
-  document.cookie = `stoveops_theme=${root.dataset.theme};path=/;max-age=${YEAR_SECONDS}`;
+  remember("stoveops_theme", root.dataset.theme);
   announce();
 });

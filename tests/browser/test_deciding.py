@@ -28,6 +28,7 @@ def test_an_approval_becomes_an_instruction_and_is_in_the_audit_log(advising, pa
     task.get_by_role("button", name="Approve").click()
     expect(page.locator("#answer")).to_contain_text("move the valve by hand")
     expect(task).to_contain_text("Move by hand now")
+    page.get_by_text("Review", exact=True).click()
     page.get_by_role("link", name="Audit log").click()
     expect(page.get_by_role("row").filter(has_text=advising.slug).first).to_contain_text("Approved")
 

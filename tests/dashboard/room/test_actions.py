@@ -3,6 +3,8 @@ from django.test import Client
 
 from stoveops.audit.models import AuditEntry
 from stoveops.control.models import Command, Decision
+from stoveops.plant.sites import save_site
+from tests.support.shift import site_named
 
 ENVELOPE = {"gas_low": 40, "gas_high": 70, "air_low": 30, "air_high": 90, "minutes": 30}
 
@@ -14,12 +16,12 @@ def standing(room, supervisor):
 
 
 def answer(room, standing, verb, **form):
-    response = room.client.post(f"/recommendations/{standing.pk}/{verb}/", form)
+    response = room.client.post(f"/batteries/test/recommendations/{standing.pk}/{verb}/", form)
     return response.status_code, response.text
 
 
 def change(room, what, **form):
-    response = room.client.post(f"/stoves/{room.control.pk}/{what}/", form)
+    response = room.client.post(f"/batteries/test/stoves/{room.control.pk}/{what}/", form)
     return response.status_code, response.text
 
 
@@ -109,11 +111,13 @@ def test_only_a_supervisor_decides(room, standing, role, request):
 
 
 def test_an_action_needs_a_post_from_our_page_and_a_login(room, standing, supervisor):
-    address = f"/recommendations/{standing.pk}/approve/"
+    address = f"/batteries/test/recommendations/{standing.pk}/approve/"
     strict = Client(enforce_csrf_checks=True)
     strict.force_login(supervisor)
     assert strict.post(address).status_code == 403
     assert room.client.get(address).status_code == 405
     assert Client().post(address).status_code == 302
-    assert room.client.post(f"/recommendations/{10**30}/approve/").status_code == 404
+    assert room.client.post(address.replace(str(standing.pk), str(10**30))).status_code == 404
+    save_site(site_named("other"), "tests")
+    assert room.client.post(address.replace("/test/", "/other/")).status_code == 404
     assert not Decision.objects.exists()

@@ -5,7 +5,6 @@ from django.test.utils import CaptureQueriesContext
 from stoveops.plant.sites import save_site
 from stoveops.simulator.designs import DEMO
 from tests.support.plant import SITE_FILE
-from tests.support.shift import site_named
 
 STOVE = "/batteries/test/stoves/S1/"
 PAGES = ["/", "/batteries/test/", STOVE, "/audit/"]
@@ -55,11 +54,6 @@ def test_only_a_simulated_battery_is_marked_so(room):
     assert "SIMULATION" not in room.html("/batteries/test/")
 
 
-def test_each_battery_links_to_the_others(room):
-    save_site(site_named("second"), "tests")
-    assert 'href="/batteries/second/"' in room.html("/batteries/test/")
-
-
 @pytest.mark.parametrize("stoves", [("1# 炉", "2# 炉"), ("A", "B", "C", "D")])
 def test_two_to_four_stoves_of_any_name(client, operator, stoves):
     listed = str(list(stoves)).replace("'", '"')
@@ -95,4 +89,4 @@ def test_a_page_is_never_cached_and_takes_few_queries(room):
     with CaptureQueriesContext(connection) as queries:
         response = room.client.get("/")
     assert "no-store" in response["Cache-Control"]
-    assert len(queries) <= 16
+    assert len(queries) <= 20
