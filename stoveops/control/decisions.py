@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from stoveops.access.roles import Role, require_role
 from stoveops.audit.log import SYSTEM, record
@@ -33,6 +34,14 @@ _ANSWERED = {
     Kind.APPROVE: Recommendation.Status.APPROVED,
     Kind.OVERRIDE: Recommendation.Status.OVERRIDDEN,
     Kind.REJECT: Recommendation.Status.REJECTED,
+}
+_GONE: dict[str, Any] = {
+    "approved": gettext_lazy("That recommendation no longer stands: it was approved."),
+    "overridden": gettext_lazy("That recommendation no longer stands: it was overridden."),
+    "rejected": gettext_lazy("That recommendation no longer stands: it was rejected."),
+    "replaced": gettext_lazy("That recommendation no longer stands: it was replaced."),
+    "withdrawn": gettext_lazy("That recommendation no longer stands: it was withdrawn."),
+    "expired": gettext_lazy("That recommendation no longer stands: it has expired."),
 }
 
 
@@ -109,6 +118,7 @@ def _decide(asked: Recommendation, user: Any, kind: Kind, target: Valves, reason
             gas_valve=target.gas,
             air_valve=target.air,
             by_hand=by_hand,
+            time_ms=desk.loop.time_ms,
             expires_at=timezone.now() + (LIFETIME_BY_HAND if by_hand else LIFETIME),
         )
         recommendations.close(control, _ANSWERED[kind])
@@ -123,7 +133,9 @@ def _decide(asked: Recommendation, user: Any, kind: Kind, target: Valves, reason
 
 def _check_form(kind: Kind, target: Valves, reason: str) -> None:
     if len(reason) > MAX_REASON_CHARACTERS or "\0" in reason:
-        raise InputError(_("A reason is text of at most %d characters.") % MAX_REASON_CHARACTERS)
+        raise InputError(
+            _("A reason is text of at most %(most)d characters.") % {"most": MAX_REASON_CHARACTERS}
+        )
     if kind is not Kind.OVERRIDE:
         return
     if not reason:
@@ -136,7 +148,7 @@ def _still_standing(desk: Desk, asked: Recommendation) -> StoveControl:
     control = desk.controls.get(asked.stove.name)
     if control is None or control.recommendation_id != asked.pk:
         asked.refresh_from_db(fields=["status"])
-        raise Refused(_("That recommendation no longer stands: it was %s.") % asked.status)
+        raise Refused(str(_GONE.get(asked.status) or _("That recommendation no longer stands.")))
     if timezone.now() >= asked.expires_at:
         raise Refused(_("That recommendation has expired."))
     return control
@@ -153,7 +165,7 @@ def _start_moving(desk: Desk, control: StoveControl, decision: Decision) -> None
     now, overriding = desk.loop.time_ms / 1000, decision.kind == Kind.OVERRIDE
     first_step = vet(setup, state, stove.name, decision.valves, now, override=overriding)
     if isinstance(first_step, Phrase):
-        raise Refused(str(first_step))
+        raise Refused(_(first_step.template).format_map(first_step.values))
     control.decision = decision
     if not decision.by_hand:
         if blocker := commands.write_blocker(stove):

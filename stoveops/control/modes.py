@@ -4,8 +4,10 @@ from collections.abc import Collection
 from datetime import timedelta
 from typing import Any
 
+import msgspec
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from stoveops.access.roles import Role, require_role
 from stoveops.audit.log import SYSTEM, record
@@ -15,12 +17,17 @@ from stoveops.control.equipment import equipment_of
 from stoveops.control.loop.orders import Mode, Orders
 from stoveops.control.models import Decision, Recommendation, StoveControl
 from stoveops.plant.models import Battery, Stove
-from stoveops.process.advice import HOLD
+from stoveops.process.advice import HOLD, Phrase, say
 from stoveops.process.errors import InputError
 
 Range = tuple[float, float]
 
 MAX_AUTO_MINUTES = 24 * 60
+CONTROLLERS_CHANGED = say("Its controllers were changed.")
+_UNSOUND_ENVELOPE = {
+    "gas": gettext_lazy("The gas envelope must run upward, within %(lowest)g to %(highest)g%%."),
+    "air": gettext_lazy("The air envelope must run upward, within %(lowest)g to %(highest)g%%."),
+}
 
 
 def set_mode(stove: Stove, mode: Mode, user: Any) -> None:
@@ -41,13 +48,10 @@ def start_auto(
     limits = stove.battery.site.limits
     envelope = {"gas": gas, "air": air or limits.air_valve}
     if not 1 <= minutes <= MAX_AUTO_MINUTES:
-        raise InputError(_("Auto lasts from 1 to %d minutes.") % MAX_AUTO_MINUTES)
+        raise InputError(_("Auto lasts from 1 to %(most)d minutes.") % {"most": MAX_AUTO_MINUTES})
     for valve, (lowest, highest) in (("gas", limits.gas_valve), ("air", limits.air_valve)):
         if not lowest <= envelope[valve][0] < envelope[valve][1] <= highest:
-            raise InputError(
-                _("The %(valve)s envelope must run upward, within %(lowest)g to %(highest)g%%.")
-                % {"valve": valve, "lowest": lowest, "highest": highest}
-            )
+            raise InputError(_UNSOUND_ENVELOPE[valve] % {"lowest": lowest, "highest": highest})
     with changing(stove.battery) as desk:
         if desk.live_finding(stove.name) is None:
             raise Refused(_("The readings are stale, so no move is allowed."))
@@ -71,7 +75,7 @@ def leave_auto(stove: Stove, user: Any) -> None:
             switch(desk.controls[stove.name], Mode.ADVISORY, user, "Left auto.")
 
 
-def shed(battery: Battery, why: str, stoves: Collection[str] | None = None) -> None:
+def shed(battery: Battery, why: Phrase | str, stoves: Collection[str] | None = None) -> None:
     """End auto and approved moves, on all stoves unless some are named. Only a person re-arms."""
     with changing(battery) as desk:
         for name, control in desk.controls.items():
@@ -79,11 +83,14 @@ def shed(battery: Battery, why: str, stoves: Collection[str] | None = None) -> N
                 shed_stove(control, why)
 
 
-def shed_stove(control: StoveControl, why: str) -> None:
+def shed_stove(control: StoveControl, why: Phrase | str) -> None:
+    """A plain sentence, as a link reports one, is its own template."""
+    if isinstance(why, str):
+        why = Phrase(why.replace("{", "{{").replace("}", "}}"))
     if control.mode == Mode.AUTO:
-        switch(control, Mode.ADVISORY, SYSTEM, f"Left auto. {why}")
+        switch(control, Mode.ADVISORY, SYSTEM, f"Left auto. {why}", why)
     elif control.decision and not control.decision.by_hand:
-        decisions.close(control, Decision.Status.CANCELLED, why)
+        decisions.close(control, Decision.Status.CANCELLED, str(why))
 
 
 def choose_controllers(stove: Stove, main: str, fallback: str, user: Any) -> None:
@@ -95,21 +102,28 @@ def choose_controllers(stove: Stove, main: str, fallback: str, user: Any) -> Non
         control = desk.controls[stove.name]
         if (control.main, control.fallback) == (main, fallback):
             return
+        if control.before_trial and main != control.main:
+            raise Refused(
+                _("A trial sets the main controller of %(stove)s, until a supervisor stops it.")
+                % {"stove": stove.name}
+            )
         control.main, control.fallback = main, fallback
         control.save()
         summary = f"Chose {main}, falling back to {fallback or 'the best commissioned controller'}."
         record(user, "controller", summary, battery=desk.battery.slug, stove=stove.name)
         # The supervisor's approval was for the controllers that were in charge then.
         if control.mode == Mode.AUTO:
-            shed_stove(control, "Its controllers were changed.")
+            shed_stove(control, CONTROLLERS_CHANGED)
 
 
-def switch(control: StoveControl, mode: Mode, user: Any, summary: str) -> None:
+def switch(
+    control: StoveControl, mode: Mode, user: Any, summary: str, shed_for: Phrase | None = None
+) -> None:
     """Nothing asked for or authorised in one mode carries over into the next."""
     recommendations.close(control, Recommendation.Status.WITHDRAWN)
     decisions.close(control, Decision.Status.CANCELLED, "the mode changed")
     commands.cancel_pending(control.stove, "The mode changed.")
-    control.mode, control.note = mode, summary if user == SYSTEM else ""
+    control.mode, control.shed_phrase = mode, msgspec.to_builtins(shed_for)
     control.auto_until, control.auto_by, control.envelope = None, "", {}
     control.quiet_until = None
     control.save()

@@ -35,6 +35,7 @@ def follow(control: StoveControl, finding: Finding, versions: dict[str, Any]) ->
         reason=msgspec.to_builtins((outcome.cutback and outcome.limited) or outcome.reason),
         inputs=msgspec.to_builtins(finding.reading),
         versions=versions,
+        time_ms=finding.time_ms,
         expires_at=timezone.now() + LIFETIME,
     )
     control.save(update_fields=["recommendation"])

@@ -43,6 +43,10 @@ class Recommendation(ValveTarget):
     reason = models.JSONField(help_text="A Phrase.")
     inputs = models.JSONField(help_text="The reading that it was made from.")
     versions = models.JSONField(help_text="Of the models and case base in service.")
+    time_ms = models.BigIntegerField(default=0, help_text="When it was made, on the plant's clock.")
+
+    class Meta:
+        indexes = [models.Index(fields=["stove", "time_ms"], name="recommendations_by_time")]
 
     def __str__(self) -> str:
         return f"{self.stove}: {self.positions}"
@@ -68,6 +72,10 @@ class Decision(ValveTarget):
     user = models.CharField(max_length=150)
     reason = models.TextField(blank=True)
     by_hand = models.BooleanField(help_text="Writing was off, so the operator moves the valve.")
+    time_ms = models.BigIntegerField(default=0, help_text="When it was made, on the plant's clock.")
+
+    class Meta:
+        indexes = [models.Index(fields=["stove", "time_ms"], name="decisions_by_time")]
 
     def __str__(self) -> str:
         return f"{self.user}: {self.kind} on {self.stove}"

@@ -1,7 +1,11 @@
+import msgspec
 from django.db import models
 
 from stoveops.control.loop.orders import CONTROLLERS, Mode
+from stoveops.control.wishes import Wishes
 from stoveops.plant.models import Battery, Stove
+from stoveops.process.advice import Phrase
+from stoveops.process.pacing import Demand
 
 CONTROLLER_CHOICES = [(name, name) for name in CONTROLLERS]
 
@@ -16,9 +20,30 @@ class ControlLoop(models.Model):
     state = models.BinaryField(default=b"", help_text="The pure loop's state.")
     latest = models.BinaryField(default=b"", help_text="The last tick's findings.")
     forecasts = models.JSONField(default=dict, help_text="The current ones, by stove.")
+    lag_ms = models.IntegerField(default=0, help_text="From queueing the last tick to its commit.")
+    shed_ticks = models.BigIntegerField(
+        default=0, help_text="Samples passed over because ticks ran late."
+    )
+    shed_at = models.DateTimeField(null=True, help_text="When that last happened.")
+    asked = models.JSONField(default=dict, help_text="Supervisors' Wishes.")
+    plan = models.BinaryField(default=b"", help_text="The last tick's Plan.")
 
     def __str__(self) -> str:
         return f"Control loop of {self.battery}"
+
+    @property
+    def wishes(self) -> Wishes:
+        return msgspec.convert(self.asked, Wishes)
+
+    @property
+    def demand(self) -> Demand:
+        """As of the last sample ticked."""
+        return self.wishes.demand_at(self.battery.site, self.time_ms)
+
+    @property
+    def set_point(self) -> float | None:
+        """The blast set point in force: a supervisor's, or else the site file's."""
+        return self.demand.set_point or self.battery.site.battery.blast_set_point
 
 
 class StoveControl(models.Model):
@@ -38,7 +63,10 @@ class StoveControl(models.Model):
     auto_until = models.DateTimeField(null=True)
     auto_by = models.CharField(max_length=150, blank=True)
     envelope = models.JSONField(default=dict, help_text="In auto: [lowest, highest] by valve.")
-    note = models.TextField(blank=True, help_text="Why the program last changed the mode itself.")
+    shed_phrase = models.JSONField(null=True, help_text="Why the program itself ended auto.")
+    before_trial = models.CharField(
+        max_length=20, blank=True, help_text="While a trial sets `main`: the one to return to."
+    )
     recommendation = models.ForeignKey(
         "Recommendation", models.SET_NULL, null=True, related_name="+", db_index=False
     )
@@ -49,6 +77,16 @@ class StoveControl(models.Model):
 
     def __str__(self) -> str:
         return f"{self.stove} in {self.mode}"
+
+    @property
+    def shed_reason(self) -> Phrase | None:
+        """Why the program itself ended auto, until a person next sets the mode."""
+        return Phrase(**self.shed_phrase) if self.shed_phrase else None
+
+    @property
+    def note(self) -> str:
+        """The same in English, for programs that read the live message."""
+        return f"Left auto. {self.shed_reason}" if self.shed_phrase else ""
 
 
 class AdviceRecord(models.Model):
