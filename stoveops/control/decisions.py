@@ -29,6 +29,7 @@ LIFETIME_BY_HAND = timedelta(minutes=5)
 QUIET_AFTER_REJECTION = timedelta(minutes=1)
 NEAR_ENOUGH_BY_HAND = 0.25  # % of travel
 MAX_REASON_CHARACTERS = 500
+APPROVAL_ENDED = "The approval ended before this step was written."
 
 _ANSWERED = {
     Kind.APPROVE: Recommendation.Status.APPROVED,
@@ -74,7 +75,7 @@ def follow(control: StoveControl, finding: Finding) -> None:
         close(control, Status.EXPIRED, "the valve did not get there in time")
 
 
-def close(control: StoveControl, status: Status, why: str = "") -> None:
+def close(control: StoveControl, status: Status, why: Phrase | str = "") -> None:
     if (decision := control.decision) is None:
         return
     decision.status = status
@@ -82,10 +83,10 @@ def close(control: StoveControl, status: Status, why: str = "") -> None:
     control.decision = None
     control.save(update_fields=["decision"])
     if status is not Status.DONE:
-        commands.cancel_pending(control.stove, f"The approval ended: {why}.")
+        commands.cancel_pending(control.stove, APPROVAL_ENDED)
     stove = control.stove
     summary = f"Move of the {decision.positions} {status}" + (
-        f": {why.rstrip('.')}." if why else "."
+        f": {str(why).rstrip('.')}." if why else "."
     )
     record(
         SYSTEM, "move", summary, battery=stove.battery.slug, stove=stove.name, decision=decision.pk

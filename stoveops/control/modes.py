@@ -4,7 +4,6 @@ from collections.abc import Collection
 from datetime import timedelta
 from typing import Any
 
-import msgspec
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -84,13 +83,10 @@ def shed(battery: Battery, why: Phrase | str, stoves: Collection[str] | None = N
 
 
 def shed_stove(control: StoveControl, why: Phrase | str) -> None:
-    """A plain sentence, as a link reports one, is its own template."""
-    if isinstance(why, str):
-        why = Phrase(why.replace("{", "{{").replace("}", "}}"))
     if control.mode == Mode.AUTO:
         switch(control, Mode.ADVISORY, SYSTEM, f"Left auto. {why}", why)
     elif control.decision and not control.decision.by_hand:
-        decisions.close(control, Decision.Status.CANCELLED, str(why))
+        decisions.close(control, Decision.Status.CANCELLED, why)
 
 
 def choose_controllers(stove: Stove, main: str, fallback: str, user: Any) -> None:
@@ -117,13 +113,13 @@ def choose_controllers(stove: Stove, main: str, fallback: str, user: Any) -> Non
 
 
 def switch(
-    control: StoveControl, mode: Mode, user: Any, summary: str, shed_for: Phrase | None = None
+    control: StoveControl, mode: Mode, user: Any, summary: str, why: Phrase | str | None = None
 ) -> None:
     """Nothing asked for or authorised in one mode carries over into the next."""
     recommendations.close(control, Recommendation.Status.WITHDRAWN)
     decisions.close(control, Decision.Status.CANCELLED, "the mode changed")
     commands.cancel_pending(control.stove, "The mode changed.")
-    control.mode, control.shed_phrase = mode, msgspec.to_builtins(shed_for)
+    control.mode, control.shed_reason = mode, why
     control.auto_until, control.auto_by, control.envelope = None, "", {}
     control.quiet_until = None
     control.save()

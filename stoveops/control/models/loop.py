@@ -2,9 +2,9 @@ import msgspec
 from django.db import models
 
 from stoveops.control.loop.orders import CONTROLLERS, Mode
+from stoveops.control.phrase_field import PhraseField
 from stoveops.control.wishes import Wishes
 from stoveops.plant.models import Battery, Stove
-from stoveops.process.advice import Phrase
 from stoveops.process.pacing import Demand
 
 CONTROLLER_CHOICES = [(name, name) for name in CONTROLLERS]
@@ -63,7 +63,7 @@ class StoveControl(models.Model):
     auto_until = models.DateTimeField(null=True)
     auto_by = models.CharField(max_length=150, blank=True)
     envelope = models.JSONField(default=dict, help_text="In auto: [lowest, highest] by valve.")
-    shed_phrase = models.JSONField(null=True, help_text="Why the program itself ended auto.")
+    shed_reason = PhraseField(blank=True, help_text="Why the program itself ended auto.")
     before_trial = models.CharField(
         max_length=20, blank=True, help_text="While a trial sets `main`: the one to return to."
     )
@@ -79,14 +79,9 @@ class StoveControl(models.Model):
         return f"{self.stove} in {self.mode}"
 
     @property
-    def shed_reason(self) -> Phrase | None:
-        """Why the program itself ended auto, until a person next sets the mode."""
-        return Phrase(**self.shed_phrase) if self.shed_phrase else None
-
-    @property
     def note(self) -> str:
-        """The same in English, for programs that read the live message."""
-        return f"Left auto. {self.shed_reason}" if self.shed_phrase else ""
+        """`shed_reason` in English, for programs that read the live message."""
+        return f"Left auto. {self.shed_reason}" if self.shed_reason else ""
 
 
 class AdviceRecord(models.Model):
