@@ -9,7 +9,10 @@ from stoveops.plant.models import Battery
 
 class BatteryToken(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> Token | None:
-        return find_token(token)
+        found = find_token(token)
+        if found and found.read_only and request.method not in ("GET", "HEAD"):
+            raise HttpError(403, "This token is read-only.")
+        return found
 
 
 def battery_of(request: HttpRequest, slug: str) -> Battery:

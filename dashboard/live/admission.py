@@ -9,6 +9,7 @@ from django.contrib.auth import get_user
 from django.http import HttpRequest
 from django.http.request import split_domain_port, validate_host
 
+from stoveops.access.roles import may_see
 from stoveops.access.tokens import find_token
 from stoveops.plant.models import Battery
 
@@ -21,7 +22,7 @@ def may_listen(scope: dict[str, Any], slug: str) -> bool:
         return token is not None and token.battery.slug == slug
     return (
         _from_our_page(headers.get(b"origin", ""), headers.get(b"host", ""))
-        and _logged_in(scope["cookies"].get(settings.SESSION_COOKIE_NAME))
+        and may_see(_user(scope["cookies"].get(settings.SESSION_COOKIE_NAME)), slug)
         and Battery.objects.filter(slug=slug).exists()
     )
 
@@ -35,8 +36,8 @@ def _from_our_page(origin: str, host: str) -> bool:
     return same and validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)
 
 
-def _logged_in(session_key: str | None) -> bool:
+def _user(session_key: str | None) -> Any:
     """Reads the session afresh each time, so that a logout is noticed."""
     request = HttpRequest()
     request.session = import_module(settings.SESSION_ENGINE).SessionStore(session_key)
-    return get_user(request).is_authenticated
+    return get_user(request)

@@ -9,13 +9,21 @@ from django.utils import timezone
 from stoveops.access.models import Token
 from stoveops.audit.log import record
 from stoveops.plant.models import Battery
+from stoveops.process.advice import say
 
 
 @transaction.atomic
-def issue_token(battery: Battery, name: str, user: object) -> str:
+def issue_token(battery: Battery, name: str, user: object, *, read_only: bool = False) -> str:
     secret = "so_" + secrets.token_urlsafe(32)
-    Token.objects.create(battery=battery, name=name, digest=_digest(secret))
-    record(user, "token", f"Created the token {name}.", battery=battery.slug)
+    token = Token.objects.create(
+        battery=battery, name=name, read_only=read_only, digest=_digest(secret)
+    )
+    summary = (
+        say("Created the read-only token {name}.", name=name)
+        if read_only
+        else say("Created the token {name}.", name=name)
+    )
+    record(user, "token", summary, battery=battery.slug, token=token.pk)
     return secret
 
 
@@ -24,10 +32,17 @@ def find_token(secret: str) -> Token | None:
     return next(iter(valid.filter(digest=_digest(secret))), None)
 
 
+def bearer_token(authorization: str) -> Token | None:
+    """The valid token in an `Authorization` header."""
+    scheme, _, secret = authorization.partition(" ")
+    return find_token(secret) if scheme.lower() == "bearer" else None
+
+
 @transaction.atomic
 def revoke_token(token: Token, user: object) -> None:
     if Token.objects.filter(pk=token.pk, revoked_at=None).update(revoked_at=timezone.now()):
-        record(user, "token", f"Revoked the token {token.name}.", battery=token.battery.slug)
+        summary = say("Revoked the token {name}.", name=token.name)
+        record(user, "token", summary, battery=token.battery.slug, token=token.pk)
 
 
 def _digest(secret: str) -> str:

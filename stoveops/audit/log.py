@@ -5,20 +5,32 @@ from typing import Any
 import msgspec
 
 from stoveops.audit.models import AuditEntry
+from stoveops.process.advice import Phrase
 
 SYSTEM = "(system)"  # brackets cannot be part of a user name
 COMMAND_LINE = "(command line)"
 
 
 def record(
-    user: object, action: str, summary: str, *, battery: str = "", stove: str = "", **detail: Any
+    user: object,
+    action: str,
+    summary: Phrase | list[Phrase] | str,
+    *,
+    battery: str = "",
+    stove: str = "",
+    **detail: Any,
 ) -> AuditEntry:
-    """Call inside the transaction that makes the change, so that both happen or neither does."""
+    """Call inside the transaction that makes the change, so that both happen or neither does.
+
+    Only phrases are shown in the reader's language. Give `before` and `after` for a changed value.
+    """
+    sentences = summary if isinstance(summary, list) else [summary]
     return AuditEntry.objects.create(
         user=str(user),
         action=action,
         battery=battery,
         stove=stove,
-        summary=summary,
+        summary=" ".join(map(str, sentences)),
+        phrases=None if isinstance(summary, str) else msgspec.to_builtins(sentences, enc_hook=str),
         detail=msgspec.to_builtins(detail),
     )

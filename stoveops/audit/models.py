@@ -24,7 +24,8 @@ class AuditEntry(models.Model):
     action = models.CharField(max_length=40)
     battery = models.CharField(max_length=50, blank=True)
     stove = models.CharField(max_length=20, blank=True)
-    summary = models.TextField()
+    summary = models.TextField(help_text="In English.")
+    phrases = models.JSONField(null=True, help_text="The summary as sentences to translate.")
     detail = models.JSONField(default=dict, blank=True)
 
     objects = AppendOnly.as_manager()

@@ -14,6 +14,8 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--battery", required=True, metavar="SLUG")
         parser.add_argument("--name", default="API token", help="what will use it")
+        parser.add_argument("--read-only", action="store_true", help="it may not post samples")
 
-    def handle(self, *args: Any, battery: str, name: str, **options: Any) -> str:
-        return issue_token(Battery.objects.named(battery), name[:100], COMMAND_LINE)
+    def handle(self, *args: Any, battery: str, name: str, read_only: bool, **options: Any) -> str:
+        found = Battery.objects.named(battery)
+        return issue_token(found, name[:100], COMMAND_LINE, read_only=read_only)
