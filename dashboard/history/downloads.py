@@ -17,12 +17,17 @@ def download(
     from stoveops.transfer.exporting import export
 
     pieces = export(battery, subject, form, period)
-    name = content_disposition_header(True, f"{battery.slug}-{subject}.{form}")
+    return streamed(request, pieces, form, f"{battery.slug}-{subject}.{form}")
+
+
+def streamed(
+    request: HttpRequest, pieces: Iterator[bytes], form: Format, file_name: str
+) -> StreamingHttpResponse:
     return StreamingHttpResponse(
         # Under ASGI, Django would read a plain iterator whole before sending any of it.
         _one_by_one(pieces) if isinstance(request, ASGIRequest) else pieces,
         content_type=CONTENT_TYPES[form],
-        headers={"Content-Disposition": name},
+        headers={"Content-Disposition": content_disposition_header(True, file_name)},
     )
 
 

@@ -21,14 +21,16 @@ def may_listen(scope: dict[str, Any], slug: str) -> bool:
         token = find_token(secret)
         return token is not None and token.battery.slug == slug
     return (
-        _from_our_page(headers.get(b"origin", ""), headers.get(b"host", ""))
+        from_our_page(scope)
         and may_see(_user(scope["cookies"].get(settings.SESSION_COOKIE_NAME)), slug)
         and Battery.objects.filter(slug=slug).exists()
     )
 
 
-def _from_our_page(origin: str, host: str) -> bool:
+def from_our_page(scope: dict[str, Any]) -> bool:
     """Channels' own check ignores ports, so another service on the same host would pass it."""
+    headers = dict(scope["headers"])
+    origin, host = (headers.get(name, b"").decode("latin-1") for name in (b"origin", b"host"))
     try:
         same = urlsplit(origin).netloc.lower() == host.lower()
     except ValueError:

@@ -9,7 +9,15 @@ from django.utils import timezone
 from stoveops.access.models import Token
 from stoveops.audit.log import record
 from stoveops.plant.models import Battery
+from stoveops.plant.prepared import Select
 from stoveops.process.advice import say
+
+_VALID = Select(
+    "FROM access_token token JOIN plant_battery battery ON battery.id = token.battery_id"
+    " WHERE token.digest = %s AND token.revoked_at IS NULL",
+    token=Token,
+    battery=Battery,
+)
 
 
 @transaction.atomic
@@ -28,8 +36,10 @@ def issue_token(battery: Battery, name: str, user: object, *, read_only: bool = 
 
 
 def find_token(secret: str) -> Token | None:
-    valid = Token.objects.select_related("battery").filter(revoked_at=None)
-    return next(iter(valid.filter(digest=_digest(secret))), None)
+    for token, battery in _VALID.rows(_digest(secret)):
+        token.battery = battery
+        return token
+    return None
 
 
 def bearer_token(authorization: str) -> Token | None:
