@@ -35,7 +35,7 @@ def _enter_home(command: str) -> None:
     """Runs before Django loads its settings, which read the home folder."""
     if command == "demo":
         home.switch_to_demo_home()
-    if command in ("init", "demo"):
+    if command in ("init", "demo", "restore"):
         home.prepare_home()
     elif command not in NEED_NO_SITE and not home.secret_key():
         raise InputError(f"There is no site in {home.home_folder()}. Run `stoveops init` first.")

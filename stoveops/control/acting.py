@@ -10,12 +10,13 @@ from stoveops.control.desk import Finding
 from stoveops.control.loop.orders import Mode
 from stoveops.control.models import Decision, Recommendation, StoveControl
 from stoveops.control.modes import shed_stove
+from stoveops.process.advice import say
 
 
 def act_on(control: StoveControl, finding: Finding | None, versions: dict[str, Any]) -> None:
     """`finding` is None when the stove has no fresh reading, and then nothing may move."""
     if control.auto_until and timezone.now() >= control.auto_until:
-        shed_stove(control, "The approved time is over.")
+        shed_stove(control, say("The approved time is over."))
     elif finding is None:
         recommendations.close(control, Recommendation.Status.WITHDRAWN)
         if control.decision and timezone.now() >= control.decision.expires_at:
@@ -31,9 +32,9 @@ def act_on(control: StoveControl, finding: Finding | None, versions: dict[str, A
 def _steer(control: StoveControl, finding: Finding, versions: dict[str, Any]) -> None:
     outcome = finding.outcome
     if outcome.shed:
-        why = str(outcome.limited or outcome.reason)
+        why = outcome.limited or outcome.reason
         shed_stove(control, why)
-        commands.release(control.stove, why)
+        commands.release(control.stove, str(why))
     elif outcome.write and _may_write(control):
         grounds = {
             "authorised_by": control.auto_by,

@@ -11,6 +11,7 @@ from stoveops.control.loop.outcome import Outcome
 from stoveops.control.models import ControlLoop, Decision, Recommendation, StoveControl
 from stoveops.plant.models import Battery, Stove
 from stoveops.plant.prepared import Select
+from stoveops.process.pacing import Plan
 from stoveops.process.signals import Phase, Reading
 
 _LOOP = Select(
@@ -72,6 +73,13 @@ class Desk:
             return msgspec.msgpack.decode(self.loop.latest, type=dict[str, Finding])
         except msgspec.DecodeError:  # before the first tick; the next one fills it in
             return {}
+
+    @cached_property
+    def plan(self) -> Plan:
+        try:
+            return msgspec.msgpack.decode(self.loop.plan, type=Plan)
+        except msgspec.DecodeError:
+            return Plan()
 
     def live_finding(self, stove: str) -> Finding | None:
         """The stove's finding, if it is recent enough to move a valve on."""

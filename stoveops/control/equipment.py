@@ -7,6 +7,7 @@ import msgspec
 
 from casebase.service import dome_controller, version_of
 from inference.controllers.rl import RLController
+from inference.heat.model import HeatModel
 from inference.models import ModelVersion
 from inference.policy.card import PolicyCard
 from inference.policy.runtime import Policy
@@ -45,9 +46,9 @@ def equipment_of(battery: Battery) -> Equipment:
 
 def _load(battery: Battery) -> Equipment:
     site, active = battery.site, in_service(battery)
-    profile = None
-    if Kind.PROFILE in active:
-        profile = msgspec.convert(active[Kind.PROFILE].card, Profile)
+    cards = {kind: model.card for kind, model in active.items()}
+    profile = msgspec.convert(cards.get(Kind.PROFILE), Profile | None)
+    heat = msgspec.convert(cards.get(Kind.HEAT), HeatModel | None)
     controllers: list[Controller] = []
     if policy := active.get(Kind.POLICY):
         card = msgspec.convert(policy.card, PolicyCard)
@@ -56,7 +57,7 @@ def _load(battery: Battery) -> Equipment:
         controllers.append(cbr)
     versions = {"revision": battery.revision, **{kind: model.pk for kind, model in active.items()}}
     versions["cases"] = version_of(battery)
-    return Equipment(Setup(site, profile, controllers, _ranking(active)), versions)
+    return Equipment(Setup(site, profile, controllers, _ranking(active), heat=heat), versions)
 
 
 def _ranking(active: dict[str, ModelVersion]) -> list[str] | None:

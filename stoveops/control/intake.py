@@ -1,6 +1,7 @@
 """Where live samples come in, from a link or the API."""
 
 import logging
+import time
 from collections.abc import Sequence
 
 from kombu.exceptions import OperationalError
@@ -19,7 +20,7 @@ def receive(battery: Battery, samples: Sequence[Sample]) -> Receipt:
     receipt = store_samples(battery, samples)
     if receipt.new:
         try:
-            tick.apply_async([battery.pk], expires=battery.site.stale_seconds)
+            tick.apply_async([battery.pk, time.time()], expires=battery.site.stale_seconds)
         except (OperationalError, RedisError) as error:
             logger.warning("No tick was queued for %s: %s", battery.slug, error)
     return receipt

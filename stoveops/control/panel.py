@@ -11,6 +11,7 @@ from django.utils import timezone
 from stoveops.control import commands
 from stoveops.control.broadcast import broadcast
 from stoveops.control.desk import Desk, Finding
+from stoveops.control.lateness import is_overloaded
 from stoveops.control.models import Decision, Recommendation, StoveControl
 from stoveops.process.advice import Phrase
 from stoveops.process.samples import from_ms
@@ -37,7 +38,9 @@ def build_panel(desk: Desk, samples: Sequence[Sample] = (), *, skipped: bool = F
         "simulated": battery.simulated,
         "samples": samples,
         "skipped": skipped,
-        "link": commands.link_panel(battery),
+        "overloaded": is_overloaded(desk),
+        "plan": _in_english(desk.plan),
+        "link": _in_english(commands.link_panel(battery)),
         "stoves": {
             name: {
                 **_settings(control),
@@ -104,7 +107,7 @@ def _recommendation(standing: Recommendation | None) -> Json | None:
         "id": standing.pk,
         "target": standing.valves,
         "controller": standing.controller,
-        "reason": str(Phrase(**standing.reason)),
+        "reason": str(msgspec.convert(standing.reason, Phrase)),
         "seconds_left": _seconds_left(standing.expires_at),
     }
 
@@ -120,6 +123,17 @@ def _decision(active: Decision | None) -> Json | None:
         "by_hand": active.by_hand,
         "seconds_left": _seconds_left(active.expires_at),
     }
+
+
+def _in_english(value: Any) -> Any:
+    """Programs read this message, and get each Phrase in it as a sentence."""
+    if isinstance(value, Phrase):
+        return str(value)
+    if isinstance(value, msgspec.Struct):
+        value = msgspec.structs.asdict(value)
+    if isinstance(value, dict):
+        return {key: _in_english(item) for key, item in value.items()}
+    return value
 
 
 def _seconds_left(deadline: datetime) -> float:

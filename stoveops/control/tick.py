@@ -1,6 +1,7 @@
 """The tick: run the pure loop over a battery's new samples, store the result, and publish it."""
 
 import logging
+import time
 from dataclasses import dataclass, field
 from datetime import timedelta
 
@@ -15,12 +16,15 @@ from stoveops.control.conditions import conditions
 from stoveops.control.desk import Desk, Finding
 from stoveops.control.equipment import Equipment, equipment_of
 from stoveops.control.loop.outcome import Outcome
+from stoveops.control.loop.pacing import plan_of
 from stoveops.control.loop.state import State, decode, encode
 from stoveops.control.loop.step import advance
-from stoveops.control.models import ControlLoop
+from stoveops.control.lateness import note_lateness
 from stoveops.control.modes import orders_of, shed_stove
 from stoveops.control.panel import publish
+from stoveops.plant.prepared import execute
 from stoveops.plant.readings import load_samples
+from stoveops.process.advice import say
 from stoveops.process.samples import to_ms
 from stoveops.process.signals import Sample
 from stoveops.process.site import Site
@@ -33,6 +37,15 @@ MAX_SAMPLES_IN_MESSAGE = 120
 # Longer than this without a fresh tick, and the PLC has shed to local.
 MIN_HEARTBEAT_LOSS = timedelta(seconds=15)
 FORECAST_EVERY_MS = 60_000
+CHORES_EVERY_MS = 300_000
+STAGGER_MS = 7_001  # times its id: batteries take turns at their periodic work
+
+_STORE_UNLESS_OVERTAKEN = """
+    UPDATE control_controlloop
+    SET sequence = sequence + 1, time_ms = %s, ticked_at = %s, state = %s, latest = %s, plan = %s,
+        lag_ms = %s, shed_ticks = %s, shed_at = %s
+    WHERE battery_id = %s AND sequence = %s
+"""
 
 
 @dataclass
@@ -46,14 +59,16 @@ class Tick:
     fresh: bool = False
     failed: bool = False
     forecast_due: bool = False
+    chores_due: bool = False
 
 
 def heartbeat_patience(site: Site) -> timedelta:
     return max(MIN_HEARTBEAT_LOSS, timedelta(seconds=site.stale_seconds))
 
 
-def run_tick(battery_id: int) -> Tick:
+def run_tick(battery_id: int, queued_at: float | None = None) -> Tick:
     """Thinks without a lock, and starts again if a person or another worker got in first."""
+    waited = max(0.0, time.time() - queued_at) if queued_at else 0.0
     while True:
         desk = Desk.load(battery_id)
         if desk.battery.latest_ms == desk.loop.time_ms:
@@ -62,7 +77,10 @@ def run_tick(battery_id: int) -> Tick:
             _start_afresh(desk)
         equipment = equipment_of(desk.battery)
         tick = _think(desk, equipment)
-        if not tick.samples or _commit(desk, equipment, tick):
+        if not tick.samples:
+            return tick
+        note_lateness(desk, waited, len(tick.samples))
+        if _commit(desk, equipment, tick):
             return tick
 
 
@@ -76,16 +94,18 @@ def _think(desk: Desk, equipment: Equipment) -> Tick:
     reach_ms = round(MAX_CATCH_UP_SAMPLES * battery.site.battery.sample_seconds * 1000)
     first_ms = max(desk.loop.time_ms + 1, battery.latest_ms - reach_ms)
     tick = Tick(load_samples(battery, first_ms, battery.latest_ms))
-    tick.forecast_due = (
-        battery.latest_ms // FORECAST_EVERY_MS > desk.loop.time_ms // FORECAST_EVERY_MS
-    )
+    tick.forecast_due = _is_due(desk, FORECAST_EVERY_MS)
+    tick.chores_due = _is_due(desk, CHORES_EVERY_MS)
+    wishes = desk.loop.wishes
     orders = {name: orders_of(control) for name, control in desk.controls.items()}
     state = decode(setup, bytes(desk.loop.state))
     alarms = tick.alarms = Annunciator.load(battery, "tick")
     for sample in tick.samples:
         tick.fresh = sample is tick.samples[-1] and battery.fresh_seconds > 0
+        time_ms = to_ms(sample.time)
+        demand = wishes.demand_at(battery.site, time_ms)
         try:
-            outcomes = advance(setup, state, sample, orders, fresh=tick.fresh)
+            outcomes = advance(setup, state, sample, orders, tick.fresh, demand)
         except Exception:
             # Otherwise every later tick would replay this sample, and fail on it again.
             logger.exception("The loop of %s failed at %s", battery.slug, sample.time)
@@ -93,11 +113,16 @@ def _think(desk: Desk, equipment: Equipment) -> Tick:
             state, tick.failed, tick.fresh = State(), True, False
             continue
         _note_findings(desk, tick, sample, outcomes)
-        time_ms, forecasts = to_ms(sample.time), desk.loop.forecasts
-        seen = conditions(battery.site, time_ms, desk.findings, forecasts, alarms.gates)
+        seen = conditions(battery.site, time_ms, desk.findings, desk.loop.forecasts, alarms.gates)
         alarms.observe(time_ms, seen)
-    tick.state = encode(state)
+    tick.state, desk.plan = encode(state), plan_of(setup, state)
     return tick
+
+
+def _is_due(desk: Desk, period_ms: int) -> bool:
+    offset = desk.battery.pk * STAGGER_MS
+    now, before = desk.battery.latest_ms + offset, desk.loop.time_ms + offset
+    return now // period_ms > before // period_ms
 
 
 def _note_findings(desk: Desk, tick: Tick, sample: Sample, outcomes: dict[str, Outcome]) -> None:
@@ -129,13 +154,13 @@ def _commit(desk: Desk, equipment: Equipment, tick: Tick) -> bool:
     # Thinking took time, and so may the wait for the lock.
     fresh = tick.fresh and desk.battery.fresh_seconds > 0
     time_ms = to_ms(tick.samples[-1].time)
-    unchanged = ControlLoop.objects.filter(pk=loop.pk, sequence=loop.sequence)
-    if not unchanged.update(
-        sequence=loop.sequence + 1,
-        time_ms=time_ms,
-        ticked_at=now if fresh else loop.ticked_at,
-        state=tick.state,
-        latest=msgspec.msgpack.encode(desk.findings),
+    pack = msgspec.msgpack.encode
+    if not execute(
+        _STORE_UNLESS_OVERTAKEN,
+        *(time_ms, now if fresh else loop.ticked_at),
+        *(tick.state, pack(desk.findings), pack(desk.plan)),
+        *(loop.lag_ms, loop.shed_ticks, loop.shed_at),
+        *(loop.pk, loop.sequence),
     ):
         return False
     loop.sequence, loop.time_ms = loop.sequence + 1, time_ms
@@ -146,7 +171,7 @@ def _commit(desk: Desk, equipment: Equipment, tick: Tick) -> bool:
     patience = heartbeat_patience(desk.battery.site)
     for name, control in desk.controls.items():
         if tick.failed or (loop.ticked_at and abs(now - loop.ticked_at) > patience):
-            shed_stove(control, "The control loop had stopped.")
+            shed_stove(control, say("The control loop had stopped."))
         finding = desk.findings.get(name)
         live = finding if fresh and finding and finding.time_ms == time_ms else None
         act_on(control, live, equipment.versions)

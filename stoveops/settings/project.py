@@ -21,6 +21,7 @@ INSTALLED_APPS = [
     "inference",
     "casebase",
     "stoveops.alarms",
+    "stoveops.displays",
     "stoveops.access",
     "stoveops.plant",
     "stoveops.audit",
@@ -33,6 +34,8 @@ INSTALLED_APPS = [
     "import_export",
     "ninja",
 ]
+# Run for each live battery, in this order: see control/chores.py.
+CHORES: list[str] = []
 ROOT_URLCONF = "stoveops.urls"
 TEMPLATES = [
     {

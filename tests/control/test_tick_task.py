@@ -1,5 +1,7 @@
+import time
+
 from stoveops.audit.models import AuditEntry
-from stoveops.control import equipment, modes, tick
+from stoveops.control import chores, equipment, modes, tick
 from stoveops.control.intake import receive
 from stoveops.control.loop.orders import Mode
 from stoveops.control.models import AdviceRecord, Command, ControlLoop
@@ -21,6 +23,26 @@ def test_a_restarted_worker_takes_up_the_samples_whose_tasks_were_lost(rig):
     rig.feed()
     assert AdviceRecord.objects.filter(stove=rig.stove).count() == before + 6
     assert rig.panel["stoves"][rig.name]["finding"]["advice"]["expert"]["able"]
+
+
+def test_a_late_tick_sheds_those_before_it_and_says_so(rig, caplog):
+    store_samples(rig.battery, [rig.plant.step() for _ in range(3)])
+    tick.run_tick(rig.battery.pk, queued_at=time.time())
+    assert not rig.panel["overloaded"]  # a list of samples is no overload
+
+    store_samples(rig.battery, [rig.plant.step() for _ in range(3)])
+    assert len(tick.run_tick(rig.battery.pk, queued_at=time.time() - 7).samples) == 3
+    assert rig.panel["overloaded"]
+    assert ControlLoop.objects.get().shed_ticks == 2
+    assert "stale ones are being shed" in caplog.text
+
+
+def test_a_failing_chore_does_not_stop_the_next(rig, settings, caplog):
+    settings.CHORES = ["builtins.len", "stoveops.control.equipment.equipment_of"]
+    equipment.loaded.clear()
+    chores.do_chores(rig.battery.pk)
+    assert "builtins.len failed" in caplog.text
+    assert rig.battery.pk in equipment.loaded
 
 
 def test_a_mode_change_during_a_tick_wins(rig, supervisor, monkeypatch):
