@@ -5,6 +5,7 @@ import sys
 
 BENCHMARKS = [
     "live",
+    "scale",
     "inference",
     "screens",
     "simulator",

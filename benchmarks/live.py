@@ -1,137 +1,112 @@
-"""From a POSTed sample to the last socket, beside the textbook way of building it."""
+"""From a POSTed sample to the last socket, beside the textbook design and Node-RED's bare relay.
+
+Node-RED is left out unless `node-red` is on PATH (`npm install --global node-red@4`).
+"""
 
 import argparse
 import asyncio
-import resource
-import sys
-import tempfile
+import gc
+import shutil
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from itertools import cycle
 from subprocess import DEVNULL
 
-import httpx
-import msgspec
 import numpy as np
-from websockets.asyncio.client import ClientConnection, connect
+import uvloop
 
+from benchmarks.history import write_export
+from benchmarks.rivals import servers
+from benchmarks.rivals.clients import Feeder, arrival, listen, now, recording, stall
+from benchmarks.rivals.servers import Server
 from stoveops.process.signals import Sample
-from stoveops.simulator.battery import SimulatedBattery
-from stoveops.simulator.designs import DEMO
-from stoveops.simulator.recording import drive
 from tests.support import programs
-from tests.support.demo import commission_as_demo
-from tests.support.installation import Installation
 
-WARM_UP_SAMPLES = 10
+WARM_UP_SAMPLES = 15
 PAUSE_SECONDS = 0.05
-
-
-@dataclass
-class Contender:
-    url: str
-    token: str
-    messages_per_sample: int = 1
-
-
-def new_site(folder: Path, **environment: str) -> tuple[Installation, str]:
-    site = Installation(tempfile.mkdtemp(dir=folder), **environment)
-    site.run("init")
-    commission_as_demo(site)
-    return site, site.run("create_token", "--battery", "demo")
-
-
-@contextmanager
-def product(folder: Path, **environment: str) -> Iterator[Contender]:
-    site, token = new_site(folder, **environment)
-    with ExitStack() as stack:
-        if environment:
-            stack.enter_context(site.start("worker", "control", stdout=DEVNULL))
-        yield Contender(stack.enter_context(site.serving(stdout=DEVNULL)), token)
-
-
-@contextmanager
-def textbook(folder: Path, **environment: str) -> Iterator[Contender]:
-    site, token = new_site(folder, **environment)
-    port, app = programs.free_port(), "benchmarks.textbook.app"
-    options = {"env": site.env | {"DJANGO_SETTINGS_MODULE": "benchmarks.textbook.settings"}}
-    options |= {"stdout": DEVNULL, "stderr": DEVNULL}  # type: ignore[dict-item]
-    web = [sys.executable, "-m", "daphne", "-v0", "-p", port, f"{app}:application"]
-    worker = [sys.executable, "-m", "celery", "-A", f"{app}:celery", "worker", "--concurrency=2"]
-    with programs.running(web, **options), programs.running(worker, **options):
-        programs.wait_until(lambda: programs.is_listening(port), "daphne")
-        yield Contender(f"http://127.0.0.1:{port}", token, len(DEMO.stoves))
-
-
-async def arrival(socket: ClientConnection, marker: bytes, messages: int) -> float:
-    while messages:
-        messages -= marker in await socket.recv(decode=False)
-    return time.perf_counter()
+IMPORTED_DAYS = 30
+TAIL_ROUNDS = 200
 
 
 async def latencies(
-    contender: Contender, samples: Iterator[Sample], clients: int, rounds: int
+    server: Server, samples: Iterator[Sample], clients: int, more: Callable[[int], bool]
 ) -> list[float]:
     """Milliseconds from the start of each POST until every socket has that sample."""
-    headers = {"Authorization": f"Bearer {contender.token}"}
-    address = contender.url.replace("http", "ws") + "/ws/batteries/demo/"
-    sockets = [
-        await connect(address, additional_headers=headers, proxy=None, ping_interval=None)
-        for _ in range(clients)
-    ]
-    measured = []
-    async with httpx.AsyncClient(headers=headers, trust_env=False, timeout=60) as http:
-        for _ in range(WARM_UP_SAMPLES + rounds):
-            sample = next(samples)
-            sample.time = datetime.now(UTC).replace(microsecond=0) + timedelta(
-                milliseconds=datetime.now(UTC).microsecond // 1000
-            )
-            marker = msgspec.json.encode(sample.time)
-            waits = asyncio.gather(
-                *(arrival(socket, marker, contender.messages_per_sample) for socket in sockets)
-            )
+    listeners = [await listen(server) for _ in range(clients)]
+    measured: list[float] = []
+    with closing(Feeder(server)) as feeder:
+        while more(len(measured) - WARM_UP_SAMPLES):
+            at = now()
+            waits = asyncio.gather(*(arrival(server, listener, at) for listener in listeners))
+            gc.collect(0)
             await asyncio.sleep(PAUSE_SECONDS)
             started = time.perf_counter()
-            url = f"{contender.url}/api/v1/batteries/demo/samples"
-            (await http.post(url, content=msgspec.json.encode(sample))).raise_for_status()
+            await feeder.post(next(samples), at)
             measured.append((max(await asyncio.wait_for(waits, 60)) - started) * 1000)
-    await asyncio.gather(*(socket.close() for socket in sockets))
+    await asyncio.gather(*(listener.close() for listener in listeners))
     return measured[WARM_UP_SAMPLES:]
+
+
+def tail(server: Server, samples: Iterator[Sample], clients: int) -> str:
+    """The 99th percentile when quiet, and with a stalled client while an import runs."""
+    quiet = uvloop.run(latencies(server, samples, clients, lambda done: done < TAIL_ROUNDS))
+    write_export(export := server.site.home / "export.csv", IMPORTED_DAYS)
+    command = ("import_history", export, "--battery", "b0")
+    with stall(server), server.site.start(*command, stdout=DEVNULL, stderr=DEVNULL) as importer:
+        busy = uvloop.run(
+            latencies(server, samples, clients - 1, lambda _: importer.poll() is None)
+        )
+    if importer.returncode:
+        raise RuntimeError("The import failed.")
+    before, during = np.percentile(quiet, 99), np.percentile(busy, 99)
+    return f"{before:.0f} quiet, {during:.0f} busy ({during / before:.1f}x, {len(busy)} samples)"
+
+
+def contenders(postgres_port: int) -> Iterator[tuple[str, Server]]:
+    with servers.services(postgres_port) as services, servers.textbook(**services) as server:
+        yield "Textbook, PostgreSQL and Redis", server
+    if program := shutil.which("node-red"):
+        with servers.node_red(program) as server:
+            yield "Node-RED, a bare relay", server
+    else:
+        print("Node-RED is skipped: there is no node-red on PATH.")
+    with servers.services(postgres_port) as services, servers.product(**services) as server:
+        yield "StoveOps, PostgreSQL and Redis", server
+    with servers.product() as server:
+        yield "StoveOps, embedded", server
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--clients", type=int, nargs="+", default=[1, 100, 1000])
     parser.add_argument("--rounds", type=int, default=30)
+    parser.add_argument("--no-import", action="store_true", help="leave out the 99th percentiles")
     arguments = parser.parse_args()
-    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    recorded = recording(hours=1)
+    gc.disable()  # the clients' own pauses are not the servers'
+
+    def more(done: int) -> bool:
+        return done < arguments.rounds
 
     print("Reading to last socket: median ms (times faster than the textbook)")
     print(f"{'clients':32}" + "".join(f"{count:>16,}" for count in arguments.clients))
-    baseline: list[float] = []
-    with tempfile.TemporaryDirectory() as folder, programs.postgres_server(durable=True) as port:
-        for name, start, distributed in [
-            ("Textbook, PostgreSQL and Redis", textbook, True),
-            ("StoveOps, PostgreSQL and Redis", product, True),
-            ("StoveOps, embedded", product, False),
-        ]:
-            with programs.redis_server() as redis_url:
-                services = {"DATABASE_URL": programs.new_database(port), "REDIS_URL": redis_url}
-                with start(Path(folder), **(services if distributed else {})) as contender:
-                    samples = drive(SimulatedBattery(DEMO, seed=1), hours=24)
-                    medians = [
-                        np.median(asyncio.run(latencies(contender, samples, n, arguments.rounds)))
-                        for n in arguments.clients
-                    ]
+    baseline, tails = [], {}
+    with programs.postgres_server(durable=True) as port:
+        for name, server in contenders(port):
+            samples = cycle(recorded)
+            medians = [
+                np.median(uvloop.run(latencies(server, samples, clients, more)))
+                for clients in arguments.clients
+            ]
             baseline = baseline or medians
-            cells = (
-                f"{it:.1f} ({base / it:.1f}x)" for it, base in zip(medians, baseline, strict=True)
-            )
+            pairs = zip(medians, baseline, strict=True)
+            cells = (f"{it:.1f} ({base / it:.1f}x)" for it, base in pairs)
             print(f"{name:32}" + "".join(f"{cell:>16}" for cell in cells), flush=True)
+            if name.startswith("StoveOps") and not arguments.no_import:
+                tails[name] = tail(server, samples, arguments.clients[-1])
+    for name, figures in tails.items():
+        print(f"99th percentile, ms. {name}: {figures}")
 
 
 if __name__ == "__main__":
