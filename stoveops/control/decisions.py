@@ -17,7 +17,7 @@ from stoveops.control.equipment import equipment_of
 from stoveops.control.loop.approval import vet
 from stoveops.control.loop.state import decode
 from stoveops.control.models import Decision, Recommendation, StoveControl
-from stoveops.process.advice import HOLD, Phrase, Valves
+from stoveops.process.advice import HOLD, Phrase, Valves, say
 from stoveops.process.errors import InputError
 from stoveops.process.signals import Phase
 
@@ -35,6 +35,16 @@ _ANSWERED = {
     Kind.APPROVE: Recommendation.Status.APPROVED,
     Kind.OVERRIDE: Recommendation.Status.OVERRIDDEN,
     Kind.REJECT: Recommendation.Status.REJECTED,
+}
+_ANSWERS = {
+    Kind.APPROVE: say("Approved the advice of {controller}."),
+    Kind.OVERRIDE: say("Overrode the advice of {controller}."),
+    Kind.REJECT: say("Rejected the advice of {controller}."),
+}
+_ENDED = {
+    Status.DONE: say("The move is done."),
+    Status.EXPIRED: say("The move has expired."),
+    Status.CANCELLED: say("The move was cancelled."),
 }
 _GONE: dict[str, Any] = {
     "approved": gettext_lazy("That recommendation no longer stands: it was approved."),
@@ -64,18 +74,18 @@ def follow(control: StoveControl, finding: Finding) -> None:
     if decision is None:
         return
     if finding.reading.phase is not Phase.ON_GAS:
-        close(control, Status.CANCELLED, "the stove is no longer on gas")
+        close(control, Status.CANCELLED, say("The stove is no longer on gas."))
     elif outcome.cutback and decision.recommendation.controller != "guard":
-        close(control, Status.CANCELLED, "the guard wants firing cut back")
+        close(control, Status.CANCELLED, say("The guard wants firing cut back."))
     elif recommendations.distance(decision.valves, finding.reading) <= NEAR_ENOUGH_BY_HAND:
         close(control, Status.DONE)
     elif outcome.arrived and not decision.by_hand:
-        close(control, Status.DONE, str(outcome.limited or ""))
+        close(control, Status.DONE, outcome.limited)
     elif timezone.now() >= decision.expires_at:
-        close(control, Status.EXPIRED, "the valve did not get there in time")
+        close(control, Status.EXPIRED, say("The valve did not get there in time."))
 
 
-def close(control: StoveControl, status: Status, why: Phrase | str = "") -> None:
+def close(control: StoveControl, status: Status, why: Phrase | str | None = None) -> None:
     if (decision := control.decision) is None:
         return
     decision.status = status
@@ -84,27 +94,25 @@ def close(control: StoveControl, status: Status, why: Phrase | str = "") -> None
     control.save(update_fields=["decision"])
     if status is not Status.DONE:
         commands.cancel_pending(control.stove, APPROVAL_ENDED)
-    stove = control.stove
-    summary = f"Move of the {decision.positions} {status}" + (
-        f": {str(why).rstrip('.')}." if why else "."
-    )
-    record(
-        SYSTEM, "move", summary, battery=stove.battery.slug, stove=stove.name, decision=decision.pk
-    )
+    summary = [_ENDED[status], *decision.sentences]
+    if why:
+        summary.append(say("{why}", why=why) if isinstance(why, str) else why)
+    where = {"battery": control.stove.battery.slug, "stove": control.stove.name}
+    record(SYSTEM, "move", summary, **where, decision=decision.pk)
 
 
 def grounds_of(decision: Decision, finding: Finding) -> dict[str, Any]:
     """What a command keeps of why it was sent."""
     return {
         "authorised_by": decision.user,
-        "reason": decision.reason or str(Phrase(**decision.recommendation.reason)),
+        "reason": decision.reason or str(msgspec.convert(decision.recommendation.reason, Phrase)),
         "inputs": msgspec.to_builtins(finding.reading),
         "versions": decision.recommendation.versions,
     }
 
 
 def _decide(asked: Recommendation, user: Any, kind: Kind, target: Valves, reason: str) -> Decision:
-    require_role(user, Role.SUPERVISOR)
+    require_role(user, Role.SUPERVISOR, battery=asked.stove.battery)
     _check_form(kind, target, reason)
     with changing(asked.stove.battery) as desk:
         control = _still_standing(desk, asked)
@@ -178,11 +186,12 @@ def _start_moving(desk: Desk, control: StoveControl, decision: Decision) -> None
 
 def _audit(decision: Decision) -> None:
     asked = decision.recommendation
-    summary = f"{_ANSWERED[Kind(decision.kind)].label}: {asked.positions}, from {asked.controller}."
+    summary = [say(_ANSWERS[Kind(decision.kind)].template, controller=asked.controller)]
+    summary += asked.sentences
     if decision.kind == Kind.OVERRIDE:
-        summary += f" Instead: {decision.positions}."
+        summary += [say("Instead:"), *decision.sentences]
     if decision.reason:
-        summary += f" Reason: {decision.reason}"
+        summary.append(say("Reason: {reason}", reason=decision.reason))
     record(
         decision.user,
         decision.kind,
@@ -190,7 +199,7 @@ def _audit(decision: Decision) -> None:
         battery=decision.stove.battery.slug,
         stove=decision.stove.name,
         decision=decision.pk,
-        advice=str(Phrase(**asked.reason)),
+        advice=str(msgspec.convert(asked.reason, Phrase)),
         inputs=asked.inputs,
         versions=asked.versions,
     )

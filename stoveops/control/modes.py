@@ -22,7 +22,14 @@ from stoveops.process.errors import InputError
 Range = tuple[float, float]
 
 MAX_AUTO_MINUTES = 24 * 60
+LEFT_AUTO = say("Left auto.")
+MODE_CHANGED = say("The mode changed.")
 CONTROLLERS_CHANGED = say("Its controllers were changed.")
+_SET_TO = {
+    Mode.OFF: say("Set the mode to off."),
+    Mode.SHADOW: say("Set the mode to shadow."),
+    Mode.ADVISORY: say("Set the mode to advisory."),
+}
 _UNSOUND_ENVELOPE = {
     "gas": gettext_lazy("The gas envelope must run upward, within %(lowest)g to %(highest)g%%."),
     "air": gettext_lazy("The air envelope must run upward, within %(lowest)g to %(highest)g%%."),
@@ -31,19 +38,19 @@ _UNSOUND_ENVELOPE = {
 
 def set_mode(stove: Stove, mode: Mode, user: Any) -> None:
     """To off, shadow or advisory. Auto needs more: see `start_auto`."""
-    require_role(user, Role.SUPERVISOR)
+    require_role(user, Role.SUPERVISOR, battery=stove.battery)
     if mode is Mode.AUTO:
         raise InputError(_("Auto needs an envelope and a duration."))
     with changing(stove.battery) as desk:
         if desk.controls[stove.name].mode != mode:
-            switch(desk.controls[stove.name], mode, user, f"Set the mode to {mode}.")
+            switch(desk.controls[stove.name], mode, user, _SET_TO[mode])
 
 
 def start_auto(
     stove: Stove, user: Any, minutes: float, gas: Range, air: Range | None = None
 ) -> None:
     """Without an air envelope, the air valve may use the site's whole range."""
-    require_role(user, Role.SUPERVISOR)
+    require_role(user, Role.SUPERVISOR, battery=stove.battery)
     limits = stove.battery.site.limits
     envelope = {"gas": gas, "air": air or limits.air_valve}
     if not 1 <= minutes <= MAX_AUTO_MINUTES:
@@ -57,21 +64,30 @@ def start_auto(
         if blocker := commands.write_blocker(desk.controls[stove.name].stove):
             raise Refused(blocker)
         control = desk.controls[stove.name]
-        ranges = ", ".join(
-            f"{valve} {low:g} to {high:g}%" for valve, (low, high) in envelope.items()
-        )
-        switch(control, Mode.AUTO, user, f"Set the mode to auto for {minutes:g} min: {ranges}.")
+        switch(control, Mode.AUTO, user, _auto_summary(minutes, envelope))
         control.auto_until = timezone.now() + timedelta(minutes=minutes)
         control.auto_by, control.envelope = str(user), envelope
         control.save()
 
 
+def _auto_summary(minutes: float, envelope: dict[str, Range]) -> Phrase:
+    return say(
+        "Set the mode to auto for {minutes:g} min: gas {gas_low:g} to {gas_high:g}%, "
+        "air {air_low:g} to {air_high:g}%.",
+        minutes=minutes,
+        gas_low=envelope["gas"][0],
+        gas_high=envelope["gas"][1],
+        air_low=envelope["air"][0],
+        air_high=envelope["air"][1],
+    )
+
+
 def leave_auto(stove: Stove, user: Any) -> None:
     """Open to every role, and never refused."""
-    require_role(user, *Role)
+    require_role(user, *Role, battery=stove.battery)
     with changing(stove.battery) as desk:
         if desk.controls[stove.name].mode == Mode.AUTO:
-            switch(desk.controls[stove.name], Mode.ADVISORY, user, "Left auto.")
+            switch(desk.controls[stove.name], Mode.ADVISORY, user, LEFT_AUTO)
 
 
 def shed(battery: Battery, why: Phrase | str, stoves: Collection[str] | None = None) -> None:
@@ -83,15 +99,16 @@ def shed(battery: Battery, why: Phrase | str, stoves: Collection[str] | None = N
 
 
 def shed_stove(control: StoveControl, why: Phrase | str) -> None:
+    why = say("{why}", why=why) if isinstance(why, str) else why
     if control.mode == Mode.AUTO:
-        switch(control, Mode.ADVISORY, SYSTEM, f"Left auto. {why}", why)
+        switch(control, Mode.ADVISORY, SYSTEM, LEFT_AUTO, why)
     elif control.decision and not control.decision.by_hand:
         decisions.close(control, Decision.Status.CANCELLED, why)
 
 
 def choose_controllers(stove: Stove, main: str, fallback: str, user: Any) -> None:
     """An empty `fallback` is the best commissioned controller that needs no flow meter."""
-    require_role(user, Role.ENGINEER)
+    require_role(user, Role.ENGINEER, battery=stove.battery)
     with changing(stove.battery) as desk:
         for name in [main, fallback] if fallback else [main]:
             equipment_of(desk.battery).require(name)
@@ -103,27 +120,41 @@ def choose_controllers(stove: Stove, main: str, fallback: str, user: Any) -> Non
                 _("A trial sets the main controller of %(stove)s, until a supervisor stops it.")
                 % {"stove": stove.name}
             )
+        before = {"main": control.main, "fallback": control.fallback}
+        after = {"main": main, "fallback": fallback}
         control.main, control.fallback = main, fallback
         control.save()
-        summary = f"Chose {main}, falling back to {fallback or 'the best commissioned controller'}."
-        record(user, "controller", summary, battery=desk.battery.slug, stove=stove.name)
+        summary = (
+            say("Chose {main}, falling back to {fallback}.", **after)
+            if fallback
+            else say("Chose {main}, falling back to the best commissioned controller.", main=main)
+        )
+        audit(control, user, "controller", [summary], before=before, after=after)
         # The supervisor's approval was for the controllers that were in charge then.
         if control.mode == Mode.AUTO:
             shed_stove(control, CONTROLLERS_CHANGED)
 
 
 def switch(
-    control: StoveControl, mode: Mode, user: Any, summary: str, why: Phrase | str | None = None
+    control: StoveControl, mode: Mode, user: Any, summary: Phrase, why: Phrase | None = None
 ) -> None:
     """Nothing asked for or authorised in one mode carries over into the next."""
     recommendations.close(control, Recommendation.Status.WITHDRAWN)
-    decisions.close(control, Decision.Status.CANCELLED, "the mode changed")
+    decisions.close(control, Decision.Status.CANCELLED, MODE_CHANGED)
     commands.cancel_pending(control.stove, "The mode changed.")
-    control.mode, control.shed_reason = mode, why
+    before, control.mode, control.shed_reason = control.mode, mode, why
     control.auto_until, control.auto_by, control.envelope = None, "", {}
     control.quiet_until = None
     control.save()
-    record(user, "mode", summary, battery=control.stove.battery.slug, stove=control.stove.name)
+    sentences = [summary, why] if why else [summary]
+    audit(control, user, "mode", sentences, before=before, after=mode)
+
+
+def audit(
+    control: StoveControl, user: Any, action: str, summary: list[Phrase], **detail: Any
+) -> None:
+    stove = control.stove
+    record(user, action, summary, battery=stove.battery.slug, stove=stove.name, **detail)
 
 
 def orders_of(control: StoveControl) -> Orders:

@@ -1,7 +1,7 @@
 from django.db import models
 
 from stoveops.plant.models import Stove
-from stoveops.process.advice import Valves
+from stoveops.process.advice import Phrase, Valves, say
 
 
 class ValveTarget(models.Model):
@@ -24,6 +24,13 @@ class ValveTarget(models.Model):
     def positions(self) -> str:
         wanted = (("gas valve", self.gas_valve), ("air valve", self.air_valve))
         return " and ".join(f"{name} to {at:.1f}%" for name, at in wanted if at is not None)
+
+    @property
+    def sentences(self) -> list[Phrase]:
+        """`positions`, for the audit log."""
+        gas, air = self.gas_valve, self.air_valve
+        said = [] if gas is None else [say("Gas valve to {position:.1f}%.", position=gas)]
+        return said if air is None else [*said, say("Air valve to {position:.1f}%.", position=air)]
 
 
 class Recommendation(ValveTarget):
