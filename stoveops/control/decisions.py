@@ -37,9 +37,9 @@ _ANSWERED = {
     Kind.REJECT: Recommendation.Status.REJECTED,
 }
 _ANSWERS = {
-    Kind.APPROVE: say("Approved the advice of {controller}."),
-    Kind.OVERRIDE: say("Overrode the advice of {controller}."),
-    Kind.REJECT: say("Rejected the advice of {controller}."),
+    Kind.APPROVE: say("Approved: the advice of {controller}."),
+    Kind.OVERRIDE: say("Overridden: the advice of {controller}."),
+    Kind.REJECT: say("Rejected: the advice of {controller}."),
 }
 _ENDED = {
     Status.DONE: say("The move is done."),
