@@ -33,6 +33,7 @@ LOGGING = {
     "loggers": {
         **{name: {"level": _level} for name in ("stoveops", "dashboard", "inference", "casebase")},
         "django": {"handlers": [], "level": _libraries_level},
+        "psycopg.pool": {"level": "ERROR"},  # it warns of every attempt to reconnect
         # These log every failed poll. The collector logs once when a link drops.
         **{name: {"level": "CRITICAL"} for name in ("asyncua", "mqtt", "pymodbus")},
     },
