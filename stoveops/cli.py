@@ -3,18 +3,26 @@
 import os
 import sys
 
-from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line
-from django.db import OperationalError, ProgrammingError
-
 from stoveops import home
 from stoveops.process.errors import InputError
+from stoveops.usage import usage
 
 NEED_NO_SITE = {"help", "version", "check", "makemigrations", "simulate_plc", "build_demo_models"}
 ASK_FOR_HELP = {"-h", "--help", "--version"}
 
 
 def main() -> None:
+    if sys.argv[1:] in ([], ["-h"], ["--help"]):
+        print(usage())
+    else:
+        _run_command()
+
+
+def _run_command() -> None:
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import execute_from_command_line
+    from django.db import OperationalError, ProgrammingError
+
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "stoveops.settings")
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]  # whatever the locale
     try:

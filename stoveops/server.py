@@ -1,6 +1,7 @@
 """Run the web server and, when embedded, the collector beside it."""
 
 import asyncio
+import gc
 import socket
 from collections.abc import Callable
 from contextlib import suppress
@@ -44,6 +45,7 @@ def run_server(listener: socket.socket, on_ready: Callable[[], object]) -> None:
         timeout_graceful_shutdown=3,
     )
     config.load()
+    gc.freeze()  # or each full collection would walk all that is loaded, and hold up every socket
     with watching():
         on_ready()
         (EmbeddedServer if settings.EMBEDDED else uvicorn.Server)(config).run([listener])

@@ -15,11 +15,11 @@ from stoveops.control.advice_log import AdviceLog
 from stoveops.control.conditions import conditions
 from stoveops.control.desk import Desk, Finding
 from stoveops.control.equipment import Equipment, equipment_of
+from stoveops.control.lateness import note_lateness
 from stoveops.control.loop.outcome import Outcome
 from stoveops.control.loop.pacing import plan_of
 from stoveops.control.loop.state import State, decode, encode
 from stoveops.control.loop.step import advance
-from stoveops.control.lateness import note_lateness
 from stoveops.control.modes import orders_of, shed_stove
 from stoveops.control.panel import publish
 from stoveops.plant.prepared import execute
