@@ -11,7 +11,7 @@ from stoveops.control.models import StoveControl
 from stoveops.plant.models import Battery, Stove
 from stoveops.plant.prepared import prepared_cursor
 from stoveops.plant.readings import signal_mask
-from stoveops.process.advice import Advice
+from stoveops.process.advice import Advice, Phrase, say
 from stoveops.process.signals import SIGNALS
 
 _INSERT = f"""
@@ -25,7 +25,7 @@ _INSERT = f"""
 class AdviceLog:
     rows: list[tuple[Any, ...]] = field(default_factory=list)
     case_events: list[tuple[Stove, int, dict[str, Any]]] = field(default_factory=list)
-    handovers: list[tuple[Stove, Finding, str]] = field(default_factory=list)
+    handovers: list[tuple[Stove, Finding, list[Phrase]]] = field(default_factory=list)
 
     def add(self, control: StoveControl, finding: Finding, before: Finding | None) -> None:
         outcome = finding.outcome
@@ -57,11 +57,14 @@ def _gas_position(advice: Advice | None, finding: Finding) -> float | None:
     return finding.reading.gas_valve if advice.target.gas is None else advice.target.gas
 
 
-def _handover(control: StoveControl, finding: Finding) -> str:
-    outcome = finding.outcome
+def _handover(control: StoveControl, finding: Finding) -> list[Phrase]:
+    outcome, main = finding.outcome, control.main
     if not outcome.failed_over:
-        return f"{control.main} is back in charge."
-    faults = " ".join(f"{SIGNALS[name].label}: {why}" for name, why in outcome.suspect.items())
-    if outcome.controller:
-        return f"{outcome.controller} took over from {control.main}. {faults}".strip()
-    return f"No controller can take over from {control.main}, so the valves hold. {faults}".strip()
+        return [say("{main} is back in charge.", main=main)]
+    faults = [
+        say("{signal}: {why}", signal=Phrase(SIGNALS[name].label), why=why)
+        for name, why in outcome.suspect.items()
+    ]
+    if fallback := outcome.controller:
+        return [say("{fallback} took over from {main}.", fallback=fallback, main=main), *faults]
+    return [say("No controller can take over from {main}, so the valves hold.", main=main), *faults]
