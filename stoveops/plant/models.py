@@ -4,6 +4,8 @@ from functools import cached_property, lru_cache
 from django.db import models
 from django.utils import timezone
 
+from stoveops.plant.prepared import Select
+from stoveops.process.cycles import CutCycle
 from stoveops.process.errors import InputError
 from stoveops.process.samples import from_ms
 from stoveops.process.signals import Phase
@@ -69,7 +71,9 @@ class Battery(models.Model):
     @cached_property
     def stoves_by_name(self) -> dict[str, "Stove"]:
         """The stoves that the site file lists, in its order. Others keep only their history."""
-        stored = {stove.name: stove for stove in self.stoves.all()}
+        stored = {stove.name: stove for (stove,) in _STOVES.rows(self.pk)}
+        for stove in stored.values():
+            stove.battery = self
         return {name: stored[name] for name in self.site.battery.stoves}
 
     def touch(self) -> None:
@@ -81,12 +85,16 @@ class Battery(models.Model):
 class Stove(models.Model):
     battery = models.ForeignKey(Battery, models.PROTECT, related_name="stoves")
     name = models.CharField(max_length=20)
+    rolled_ms = models.BigIntegerField(default=0, help_text="Later readings are not rolled up.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["battery", "name"], name="one_stove_a_name")]
 
     def __str__(self) -> str:
         return self.name
+
+
+_STOVES = Select("FROM plant_stove stove WHERE battery_id = %s", stove=Stove)
 
 
 class Reading(models.Model):
@@ -142,8 +150,31 @@ class Cycle(models.Model):
     finished = models.BooleanField()
     excluded = models.CharField(max_length=100, blank=True)
 
+    # Its `Figures`, once it is finished.
+    outdated = models.BooleanField(default=True, help_text="They are still to be worked out.")
+    burn_seconds = models.FloatField(null=True)
+    blow_seconds = models.FloatField(null=True)
+    coverage = models.FloatField(null=True)
+    gas = models.FloatField(null=True)
+    blast_volume = models.FloatField(null=True)
+    heat = models.FloatField(null=True)
+    gas_per_heat = models.FloatField(null=True)
+    dome_peak = models.FloatField(null=True)
+    waste_gas_peak = models.FloatField(null=True)
+    blast_mean = models.FloatField(null=True)
+    blast_lowest = models.FloatField(null=True)
+    failed = models.JSONField(default=list)
+
     class Meta:
         ordering = ["gas_start_ms"]
+        indexes = [
+            models.Index(fields=["stove", "blast_end_ms"]),
+            models.Index(
+                fields=["stove", "gas_start_ms"],
+                condition=models.Q(outdated=True),
+                name="outdated_cycles",
+            ),
+        ]
         constraints = [
             models.UniqueConstraint(fields=["stove", "gas_start_ms"], name="one_cycle_a_light_off")
         ]
@@ -151,3 +182,53 @@ class Cycle(models.Model):
     def __str__(self) -> str:
         start = from_ms(self.gas_start_ms).astimezone(self.stove.battery.site.zone)
         return f"{self.stove}, {start:%Y-%m-%d %H:%M}"
+
+    @property
+    def cut(self) -> CutCycle:
+        return CutCycle(*(getattr(self, name) for name in CutCycle.__struct_fields__))
+
+    @property
+    def end_ms(self) -> int:
+        """Of its blow, or else of its burn. Up to date once it is finished."""
+        return self.blast_end_ms or self.gas_end_ms
+
+
+class Rollup(models.Model):
+    """A block of one stove's `Buckets`. Written and read by `blocks.py`."""
+
+    pk = models.CompositePrimaryKey("stove_id", "step_ms", "start_ms")
+    stove = models.ForeignKey(Stove, models.CASCADE, related_name="rollups", db_index=False)
+    step_ms = models.IntegerField()
+    start_ms = models.BigIntegerField()
+    sealed = models.BooleanField(default=False, help_text="Its readings are gone, so it is final.")
+    packed = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Rollup of {self.stove} from {from_ms(self.start_ms)}"
+
+
+class StaleStretch(models.Model):
+    """Whole hours whose readings have changed since they were rolled up."""
+
+    stove = models.ForeignKey(Stove, models.CASCADE, related_name="stale_stretches", db_index=False)
+    first_ms = models.BigIntegerField()
+    end_ms = models.BigIntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["stove", "end_ms", "first_ms"], name="stale_once")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.stove} is stale from {from_ms(self.first_ms)}"
+
+
+class SetPointChange(models.Model):
+    """The blast set point that a supervisor put in force."""
+
+    battery = models.ForeignKey(Battery, models.CASCADE, related_name="set_point_changes")
+    time_ms = models.BigIntegerField()
+    set_point = models.FloatField(null=True, help_text="Null goes back to the site file's.")
+
+    def __str__(self) -> str:
+        return f"Set point of {self.battery} from {from_ms(self.time_ms)}"

@@ -48,3 +48,6 @@ class Attempt:
         self.run.progress = progress
         if time.monotonic() - self._reported_at > REPORT_EVERY_SECONDS:
             self.update(progress=progress)
+
+    def keep_alive(self) -> None:
+        self.advance(self.run.progress)

@@ -1,48 +1,34 @@
 """Writing many readings at once, by each database's fastest way."""
 
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
-from django.db import connection, transaction
-from django.utils import timezone
+from django.db import connection
 
-from stoveops.historian.merge import Merged, merge
+from stoveops.historian.merge import Merged
 from stoveops.historian.rows import Rows, Times
-from stoveops.plant.models import Battery, Stove
+from stoveops.plant import rolling
+from stoveops.plant.backlog import hours_around, mark_stale
+from stoveops.plant.models import Stove
 from stoveops.plant.readings import load_columns
-from stoveops.plant.timeline import lock_timeline, recut
-from stoveops.process.history import History
+from stoveops.process.buckets import HOUR_MS, Buckets
 from stoveops.process.signals import SIGNALS
 
 # A transaction of this many rows holds live samples up for some 20 ms.
 CHUNK_ROWS = 7_200
 # One statement for many rows crosses from Python into SQLite once, and frees the GIL as it runs.
 ROWS_PER_STATEMENT = 400
-PAUSE_SECONDS = 0.03
 
 
 def chunks(rows: Rows) -> list[Rows]:
-    return [rows[start : start + CHUNK_ROWS] for start in range(0, len(rows), CHUNK_ROWS)]
-
-
-@contextmanager
-def short_transaction(battery: Battery) -> Iterator[None]:
-    """Hold the battery's timeline for one chunk, then let live samples have their turn."""
-    with transaction.atomic():
-        lock_timeline(battery)
-        yield
-    give_way()
-
-
-def give_way() -> None:
-    # SQLite has no queue of writers. One that waits tries again after up to 25 ms, at first.
-    live = Battery.objects.filter(fresh_until__gt=timezone.now())
-    if connection.vendor == "sqlite" and live.exists():
-        time.sleep(PAUSE_SECONDS)
+    """Cut between hours wherever an hour fits in one, since rollups are made an hour at a time."""
+    edges = [0]
+    while (full := edges[-1] + CHUNK_ROWS) < len(rows):
+        hour = int(np.searchsorted(rows.time, rows.time[full] // HOUR_MS * HOUR_MS))
+        edges.append(hour if hour > edges[-1] else full)
+    return [rows[start:end] for start, end in pairwise([*edges, len(rows)]) if end > start]
 
 
 def load_rows(stove: Stove, first_ms: int, last_ms: int) -> Rows:
@@ -51,20 +37,18 @@ def load_rows(stove: Stove, first_ms: int, last_ms: int) -> Rows:
 
 def write_merged(stove: Stove, merged: Merged) -> None:
     """Call with the timeline locked since the stored rows were loaded."""
+    rows = merged.rows[merged.new | merged.changed]
+    if not len(rows):
+        return
+    first_ms, last_ms = int(rows.time[0]), int(rows.time[-1])
+    # Rolling up what is at hand saves reading it all back, which would nearly double the time.
+    if rolling.is_blank(stove, hours := hours_around(first_ms, last_ms)):
+        minutes = Buckets.of_readings(rows.time, rows.phase, rows.values.T, stove.battery.site)
+        rolling.fill_blank(stove, hours, minutes)
+    else:
+        mark_stale(stove, first_ms, last_ms)
     delete_rows(stove, merged.rows.time[merged.changed])
-    insert_rows(stove, merged.rows[merged.new | merged.changed])
-
-
-def store_history(battery: Battery, history: History) -> None:
-    """Add a history to what is stored, and cut its cycles. This cannot be undone."""
-    for name, columns in history.items():
-        stove = battery.stoves_by_name[name]
-        for rows in chunks(Rows.from_history(columns)):
-            first_ms, last_ms = int(rows.time[0]), int(rows.time[-1])
-            with short_transaction(battery):
-                stored = load_rows(stove, first_ms, last_ms)
-                write_merged(stove, merge(rows, stored, np.zeros_like(rows.time)))
-            recut(stove, first_ms, last_ms)
+    insert_rows(stove, rows)
 
 
 def delete_rows(stove: Stove, times: Times) -> None:

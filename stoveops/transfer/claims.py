@@ -5,10 +5,11 @@ from django.db.models import QuerySet
 
 from casebase.service import drop_orphaned_candidates
 from stoveops.audit.log import record
+from stoveops.control.summaries import summarise
 from stoveops.historian.align import LONGEST_WINDOW_MS
 from stoveops.historian.merge import claims_at, unmerge
 from stoveops.plant.models import Stove
-from stoveops.plant.timeline import recut
+from stoveops.plant.timeline import recut, short_transaction
 from stoveops.transfer import bulk
 from stoveops.transfer.attempts import Attempt, Watcher
 from stoveops.transfer.models import Claim, ImportRun
@@ -33,9 +34,10 @@ def undo(run: ImportRun, user: object, watcher: Watcher | None = None) -> int:
     claim_ids = list(run.claims.order_by("-first_ms").values_list("pk", flat=True))
     removed = 0
     for done, claim_id in enumerate(claim_ids, 1):
-        with bulk.short_transaction(run.battery):
+        with short_transaction(run.battery):
             attempt.update(progress=done / len(claim_ids))
             removed += _release(Claim.objects.select_related("stove__battery").get(pk=claim_id))
+    summarise(run.battery, attempt.keep_alive)
     drop_orphaned_candidates(run.battery)
     with transaction.atomic():
         attempt.update(status=ImportRun.Status.UNDONE, progress=1)

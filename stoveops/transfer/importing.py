@@ -12,13 +12,15 @@ from msgspec.structs import replace
 
 from casebase.service import collect_candidates
 from stoveops.audit.log import record
+from stoveops.control.summaries import summarise
 from stoveops.historian.merge import Merged, claims_at, merge, pack_claims
 from stoveops.historian.options import Options
 from stoveops.historian.reader import Export, read_export
 from stoveops.historian.rows import Rows
 from stoveops.historian.tagmap import TagMap
 from stoveops.plant.models import Cycle, Stove
-from stoveops.plant.timeline import DAY_MS, recut
+from stoveops.plant.timeline import give_way, recut, short_transaction
+from stoveops.process.buckets import DAY_MS
 from stoveops.process.cycles import Span, cut_cycles, cut_spans
 from stoveops.process.errors import InputError
 from stoveops.process.history import PHASE_CODES
@@ -73,6 +75,7 @@ class _Import:
         self._count_cycles()
         if run.dry_run:
             return self._close(ImportRun.Status.CHECKED)
+        summarise(self._battery, self._attempt.keep_alive)
         if report.last_ms:
             first_ms = max(report.first_ms, report.last_ms - CANDIDATE_DAYS * DAY_MS)
             harvest = collect_candidates(self._battery, first_ms, report.last_ms)
@@ -95,13 +98,13 @@ class _Import:
                     self._count(name, take(stove, chunk))
                 if not self._run.dry_run:
                     # Even if nothing changed: a killed import may have stopped just before this.
-                    recut(stove, int(rows.time[0]), int(rows.time[-1]))
-                    bulk.give_way()
+                    recut(stove, int(rows.time[0]), int(rows.time[-1]), marked=True)
+                    give_way()
             share = done / self._export.window_count
             self._attempt.advance(READING_SHARE + (1 - READING_SHARE) * share)
 
     def _store(self, stove: Stove, rows: Rows) -> Merged:
-        with bulk.short_transaction(self._battery):
+        with short_transaction(self._battery):
             self._attempt.update(progress=self._run.progress)
             merged = _merged(stove, rows)
             bulk.write_merged(stove, merged)

@@ -17,7 +17,7 @@ from stoveops.simulator.battery import SimulatedBattery
 from stoveops.simulator.designs import COMPACT
 from stoveops.simulator.faults import Fault, FaultKind
 from stoveops.simulator.recording import record_history, reference_expert
-from stoveops.transfer.bulk import store_history
+from tests.support.history import store_history
 
 DESIGN = COMPACT.with_dome_out_of_reach()
 UNSEEN, HOURS = 7, 3

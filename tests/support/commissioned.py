@@ -5,8 +5,8 @@ from functools import cache
 from stoveops.commissioning.pipeline import Effort, commission
 from stoveops.plant.sites import save_site
 from stoveops.simulator.designs import DEMO
-from stoveops.transfer.bulk import store_history
 from tests.support.firing import demo_history
+from tests.support.history import store_history
 
 BRIEF = Effort(policy=False, runs=1, hours=1)
 

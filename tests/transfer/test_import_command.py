@@ -10,9 +10,9 @@ from stoveops.plant.readings import load_history
 from stoveops.plant.sites import save_site
 from stoveops.process.errors import InputError
 from stoveops.process.history import history_from_samples
-from stoveops.transfer.bulk import store_history
 from stoveops.transfer.models import ImportRun
 from tests.historian.files import EXPECTED, EXPORTS, SHANGHAI_FILE, START
+from tests.support.history import store_history
 from tests.support.plant import sample
 from tests.support.programs import wait_until
 from tests.transfer.plant import command, cycles, import_text, standard, stored

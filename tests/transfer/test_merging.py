@@ -14,6 +14,7 @@ from stoveops.transfer.attempts import Superseded, begin_attempt
 from stoveops.transfer.importing import carry_out
 from stoveops.transfer.models import ImportRun
 from tests.historian.files import START, column
+from tests.support.history import store_history
 from tests.transfer.plant import command, cycles, import_text, standard, stored
 
 pytestmark = pytest.mark.usefixtures("battery")
@@ -102,7 +103,7 @@ def test_an_import_stops_once_it_is_undone_elsewhere(battery, tmp_path, monkeypa
 
 
 def test_candidate_cases_come_with_an_import_and_go_with_its_undo(battery, tmp_path):
-    bulk.store_history(battery, record_history(DEMO, seed=1, hours=8))
+    store_history(battery, record_history(DEMO, seed=1, hours=8))
     text = command("export_history")
     models.Reading.objects.all().delete()
     assert "New candidate cases" in import_text(tmp_path, text)

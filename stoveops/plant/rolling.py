@@ -1,0 +1,88 @@
+"""Keep the rollups up with the readings, a few hours to a transaction."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+from django.utils import timezone
+
+from stoveops.plant import backlog, blocks
+from stoveops.plant.backlog import Stretch, widened
+from stoveops.plant.blocks import LEVELS, MINUTES
+from stoveops.plant.models import Stove
+from stoveops.plant.prepared import fetch
+from stoveops.plant.rollups import minutes_from_readings
+from stoveops.plant.timeline import short_transaction
+from stoveops.process.buckets import HOUR_MS, Buckets
+from stoveops.process.samples import to_ms
+
+# Reading this many takes some 20 ms, for which live samples wait.
+READINGS_PER_TRANSACTION = 3_600
+
+_ENDS = """
+    SELECT (SELECT MAX(time_ms) FROM plant_reading WHERE stove_id = stove.id),
+        (SELECT MAX(end_ms) FROM plant_phasespan WHERE stove_id = stove.id),
+        (SELECT latest_ms FROM plant_battery WHERE id = stove.battery_id)
+    FROM plant_stove stove WHERE id = %s
+"""
+
+
+def roll_up(stove: Stove, between: Callable[[], None]) -> None:
+    """Do all that there is to do. Any number of processes may, and may be killed at any point."""
+    with short_transaction(stove.battery):
+        backlog.move_tail(stove, _open_hour_ms(stove))
+    while stove.stale_stretches.exists():
+        with short_transaction(stove.battery):
+            _redo_newest(stove)
+        between()
+
+
+def is_blank(stove: Stove, hours: Stretch) -> bool:
+    """These hours are over, and nothing is known of them."""
+    return hours[1] < to_ms(timezone.now()) and backlog.newest_ms(stove, *hours) is None
+
+
+def fill_blank(stove: Stove, hours: Stretch, minutes: Buckets) -> None:
+    """For an import, which has the readings at hand. Call in the transaction that stores them."""
+    _store(stove, hours, minutes)
+    if backlog.tail_ms(stove) < hours[1]:
+        backlog.move_tail(stove, hours[1], rolled_from_ms=hours[0])
+
+
+def hours_per_transaction_ms(stove: Stove) -> int:
+    seconds = READINGS_PER_TRANSACTION * stove.battery.site.battery.sample_seconds
+    return max(int(seconds // 3600), 1) * HOUR_MS
+
+
+def _open_hour_ms(stove: Stove) -> int:
+    """The first hour in which a live reading could still arrive without a recut."""
+    reading_ms, span_ms, live_ms = fetch(_ENDS, stove.pk)[0]
+    can_extend = span_ms and span_ms + stove.battery.site.gap_seconds * 1000 > live_ms
+    return (span_ms if can_extend else reading_ms or span_ms or 0) // HOUR_MS * HOUR_MS
+
+
+def _redo_newest(stove: Stove) -> None:
+    """Newest first, because after an upgrade people look at last week before last year."""
+    if not (stale := stove.stale_stretches.order_by("-end_ms", "-first_ms").first()):
+        return
+    stale.delete()
+    longest_ms = hours_per_transaction_ms(stove)
+    pieces = backlog.pieces_with_history(stove, (stale.first_ms, stale.end_ms), longest_ms)
+    if hours := next(pieces, None):
+        _store(stove, hours, minutes_from_readings(stove, *hours))
+        backlog.add_stale(stove, stale.first_ms, hours[0])
+
+
+def _store(stove: Stove, hours: Stretch, minutes: Buckets) -> None:
+    """Replace these hours on every level."""
+    blocks.write(stove, MINUTES, *hours, minutes)
+    changed, known, buckets = hours, hours, minutes
+    for finer, level in pairwise(LEVELS):
+        changed = widened(changed, level.step_ms)
+        if changed[0] < known[0] or changed[1] > known[1]:
+            buckets = blocks.read(stove, finer, *changed)
+        fresh = buckets.between(*changed).widened(level.step_ms)
+        known = widened(changed, level.block_ms)
+        stored = blocks.read(stove, level, *known)
+        kept = [stored.between(*part) for part in backlog.without(known, [changed])]
+        buckets = Buckets.joined([*kept, fresh])
+        blocks.write(stove, level, *known, buckets)
