@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from stoveops.celery import app
 from stoveops.plant.backlog import hours_around, sealed_hours
 from stoveops.plant.figures import work_out_figures
 from stoveops.plant.models import Battery, Cycle
@@ -35,12 +34,6 @@ def summarise(battery: Battery, between: Callable[[], None] = lambda: None) -> N
             roll_up(stove, between)
     if any(outdated for _, _, outdated in due):
         work_out_figures(battery, _distrusted, between)
-
-
-@app.task
-def summarise_battery(battery_id: int) -> None:
-    """For a page that finds a backlog: a battery with no live feed has no chores run for it."""
-    summarise(Battery.objects.get(pk=battery_id))
 
 
 def _distrusted(cycle: Cycle) -> list[str]:

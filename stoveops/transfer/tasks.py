@@ -1,4 +1,4 @@
-"""Imports and undos that were started from the page."""
+"""Work on history that a page starts."""
 
 from contextlib import suppress
 
@@ -6,6 +6,8 @@ from django.db import transaction
 
 from stoveops.background import enqueue
 from stoveops.celery import app
+from stoveops.control.summaries import summarise
+from stoveops.plant.models import Battery
 from stoveops.process.errors import InputError
 from stoveops.transfer.attempts import Attempt, begin_attempt
 from stoveops.transfer.models import ImportRun
@@ -52,3 +54,9 @@ def undo_import(run_id: int, attempt: int, user: str) -> None:
     if run := ImportRun.objects.filter(pk=run_id, attempt=attempt).first():
         with suppress(InputError):
             undo(run, user)
+
+
+@app.task
+def summarise_battery(battery_id: int) -> None:
+    """For a page that finds a backlog: no chores run for a battery with no live feed."""
+    summarise(Battery.objects.get(pk=battery_id))
