@@ -6,7 +6,7 @@ import tempfile
 
 _home = tempfile.TemporaryDirectory(prefix="stoveops-test-")
 atexit.register(_home.cleanup)
-os.environ |= {"STOVEOPS_HOME": _home.name, "STOVEOPS_SECRET_KEY": "only for tests"}
+os.environ |= {"STOVEOPS_HOME": _home.name, "STOVEOPS_SECRET_KEY": "only for tests" * 3}
 os.environ.pop("REDIS_URL", None)
 os.environ.pop("DATABASE_URL", None)
 if os.environ.get("TEST_DATABASE") == "postgresql":

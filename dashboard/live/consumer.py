@@ -6,14 +6,15 @@ from typing import Any, Protocol
 
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
-from django.db import DatabaseError
+from django.db import Error as DatabaseError
 
-from dashboard.live.admission import may_listen
+from dashboard.live.admission import permit_to_listen
 from dashboard.live.hub import Mailbox, listening
+from dashboard.live.patrol import Ending, Permit, patrol
 
-RECHECK_SECONDS = 10
 SUBSCRIBE_SECONDS = 5
 NO_LONGER_ALLOWED = 4401
+ROLES_CHANGED = 4403
 TRY_AGAIN_LATER = 1013
 
 
@@ -35,10 +36,14 @@ class BatteryConsumer(RefusingConsumer):
 
     async def connect(self) -> None:
         self.slug = self.scope["url_route"]["kwargs"]["slug"]
-        if await self.allowed():
-            self.serving = asyncio.create_task(self._serve())
-        else:
+        try:
+            permit = await self.admit()
+        except DatabaseError:
+            permit = None
+        if permit is None:
             await super().connect()
+        else:
+            self.serving = asyncio.create_task(self._serve(permit))
 
     async def __call__(self, *args: Any) -> None:
         try:
@@ -47,32 +52,34 @@ class BatteryConsumer(RefusingConsumer):
             if self.serving:
                 self.serving.cancel()
 
-    async def allowed(self) -> bool:
-        return await database_sync_to_async(may_listen)(self.scope, self.slug)
+    async def admit(self) -> Permit | None:
+        return await database_sync_to_async(permit_to_listen)(self.scope, self.slug)
 
     def listen(self, mailbox: Mailbox) -> AbstractContextManager[Source]:
         return listening(self.slug, mailbox)
 
-    async def _serve(self) -> None:
+    async def _serve(self, permit: Permit) -> None:
         mailbox = Mailbox()
         with self.listen(mailbox) as feed:
             try:
                 # Accept only once subscribed, so that nothing after the handshake is missed.
                 await asyncio.wait_for(feed.subscribed.wait(), SUBSCRIBE_SECONDS)
                 await self.accept()
-                await self._push_while_allowed(mailbox)
+                await self.close(await self._push_while_allowed(mailbox, permit))
             except (TimeoutError, DatabaseError):
                 await self.close(TRY_AGAIN_LATER)
 
-    async def _push_while_allowed(self, mailbox: Mailbox) -> None:
+    async def _push_while_allowed(self, mailbox: Mailbox, permit: Permit) -> int:
+        """Gives the code to close with."""
         pushing = asyncio.create_task(self._push(mailbox))
         try:
-            await asyncio.sleep(RECHECK_SECONDS)
-            while await self.allowed():
-                await asyncio.sleep(RECHECK_SECONDS)
+            with patrol.watching(permit) as ended:
+                ending = await ended
         finally:
             pushing.cancel()
-        await self.close(NO_LONGER_ALLOWED)
+        if ending is Ending.UNCHECKED:
+            return TRY_AGAIN_LATER
+        return NO_LONGER_ALLOWED if await self.admit() is None else ROLES_CHANGED
 
     async def _push(self, mailbox: Mailbox) -> None:
         try:

@@ -9,6 +9,7 @@ from channels.db import database_sync_to_async
 
 from dashboard.live.consumer import BatteryConsumer
 from dashboard.live.hub import Mailbox, listening
+from dashboard.live.patrol import Permit
 from dashboard.room.frame import Frame, render_frame
 from dashboard.room.screen import Screen
 from stoveops.control.desk import Desk
@@ -80,12 +81,12 @@ _cameras: dict[Screen, Camera] = {}
 class ScreenConsumer(BatteryConsumer):
     screen: Screen
 
-    async def allowed(self) -> bool:
+    async def admit(self) -> Permit | None:
         screen = Screen.parse(self.scope["query_string"].decode("latin-1"), battery=self.slug)
-        if screen is None or not await super().allowed():
-            return False
+        if screen is None or (permit := await super().admit()) is None:
+            return None
         self.screen = screen
-        return await database_sync_to_async(screen.find_battery)() is not None
+        return permit if await database_sync_to_async(screen.find_battery)() else None
 
     @contextmanager
     def listen(self, mailbox: Mailbox) -> Iterator[Camera]:

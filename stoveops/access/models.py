@@ -29,6 +29,18 @@ class Grant(models.Model):
         return f"{self.role}:{self.battery.slug}"
 
 
+class DirectoryAccount(models.Model):
+    """Marks a user whose password and roles come from the directory."""
+
+    user = models.OneToOneField(
+        settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="directory_account"
+    )
+    read_at = models.DateTimeField(help_text="When the directory was last asked for the roles.")
+
+    def __str__(self) -> str:
+        return str(self.user)
+
+
 class Token(models.Model):
     """Lets a program use one battery's API and socket. Only its hash is kept."""
 

@@ -24,7 +24,7 @@ _VALID = Select(
 def issue_token(battery: Battery, name: str, user: object, *, read_only: bool = False) -> str:
     secret = "so_" + secrets.token_urlsafe(32)
     token = Token.objects.create(
-        battery=battery, name=name, read_only=read_only, digest=_digest(secret)
+        battery=battery, name=name, read_only=read_only, digest=digest_of(secret)
     )
     summary = (
         say("Created the read-only token {name}.", name=name)
@@ -36,7 +36,7 @@ def issue_token(battery: Battery, name: str, user: object, *, read_only: bool = 
 
 
 def find_token(secret: str) -> Token | None:
-    for token, battery in _VALID.rows(_digest(secret)):
+    for token, battery in _VALID.rows(digest_of(secret)):
         token.battery = battery
         return token
     return None
@@ -55,6 +55,6 @@ def revoke_token(token: Token, user: object) -> None:
         record(user, "token", summary, battery=token.battery.slug, token=token.pk)
 
 
-def _digest(secret: str) -> str:
+def digest_of(secret: str) -> str:
     # A fast hash is enough: the secret is 256 random bits, not a password.
     return hashlib.sha256(secret.encode()).hexdigest()

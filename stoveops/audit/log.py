@@ -9,6 +9,7 @@ from stoveops.process.advice import Phrase
 
 SYSTEM = "(system)"  # brackets cannot be part of a user name
 COMMAND_LINE = "(command line)"
+DIRECTORY = "(directory)"
 
 
 def record(

@@ -43,4 +43,4 @@ def site(transactional_db, tmp_path):
     name, port = connection.settings_dict["NAME"], connection.settings_dict["PORT"]
     postgresql = f"postgres://stoveops@127.0.0.1:{port}/{name}"
     url = f"sqlite:///{name}" if connection.vendor == "sqlite" else postgresql
-    return Installation(tmp_path, DATABASE_URL=url, STOVEOPS_SECRET_KEY="only for tests")
+    return Installation(tmp_path, DATABASE_URL=url, STOVEOPS_SECRET_KEY="only for tests" * 3)

@@ -7,7 +7,7 @@ from asgiref.testing import ApplicationCommunicator
 from django.conf import settings
 from django.utils import timezone
 
-from dashboard.live import consumer, hub
+from dashboard.live import consumer, hub, patrol
 from stoveops.access.tokens import issue_token
 from stoveops.asgi import application
 from stoveops.control.intake import receive
@@ -60,7 +60,7 @@ def test_who_may_listen(battery, cookie):
 
 
 def test_a_sample_is_pushed_and_a_logout_closes_the_socket(battery, cookie, client, monkeypatch):
-    monkeypatch.setattr(consumer, "RECHECK_SECONDS", 0.1)
+    monkeypatch.setattr(patrol, "RECHECK_SECONDS", 0.1)
 
     @async_to_sync
     async def listen():
