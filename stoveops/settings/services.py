@@ -26,11 +26,23 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
     DATABASES["default"]["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
-        "init_command": "PRAGMA journal_mode=WAL",
+        # In WAL mode only FULL flushes at every commit, and macOS's flush needs fullfsync.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA fullfsync=ON",
     }
 else:
-    # Under ASGI each request has a thread of its own, so only a pool reuses connections.
-    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 16}
+    DATABASES["default"]["OPTIONS"] = {
+        "options": "-c synchronous_commit=on",  # a commit waits for the disk, whatever the default
+        "prepare_threshold": 1,  # only plant/prepared.py's statements can be prepared
+        # A host that has lost its power or its cable closes no connection.
+        "connect_timeout": 3,
+        "tcp_user_timeout": 5_000,  # ms
+        "keepalives_idle": 2,
+        "keepalives_interval": 1,
+        **DATABASES["default"].get("OPTIONS", {}),
+        # Under ASGI each request has a thread of its own, so only a pool reuses connections. By
+        # default it keeps a caller waiting for 30 s, and backs off from reconnecting for minutes.
+        "pool": {"min_size": 1, "max_size": 16, "timeout": 3, "reconnect_timeout": 1},
+    }
     DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -60,6 +72,7 @@ CELERY_BROKER_TRANSPORT_OPTIONS = {
 }
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_DB_REUSE_MAX = 10_000
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
