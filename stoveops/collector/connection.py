@@ -8,12 +8,11 @@ from typing import Any
 
 from django.utils import timezone
 
-from stoveops.collector.database import Database
+from stoveops.collector.contact import Contact
 from stoveops.collector.faults import list_faults
 from stoveops.collector.heartbeat import Heartbeat
-from stoveops.collector.ledger import Ledger, Look
+from stoveops.collector.ledger import Look
 from stoveops.collector.models import InjectedFault
-from stoveops.collector.status import StatusBoard
 from stoveops.control.commands import TOO_LATE
 from stoveops.control.models import Command
 from stoveops.links.base import Link, Scan, WriteRefusedError
@@ -30,10 +29,9 @@ STAGGER = (math.sqrt(5) - 1) / 2
 
 
 class Connection:
-    def __init__(
-        self, link: Link[Any], ledger: Ledger, database: Database, status: StatusBoard
-    ) -> None:
-        self.link, self.ledger, self.database, self.status = link, ledger, database, status
+    def __init__(self, link: Link[Any], contact: Contact) -> None:
+        self.link, self.contact = link, contact
+        self.ledger, self.database, self.status = contact.ledger, contact.database, contact.status
         self.settings, self.site = link.settings, link.site
         self._watch = Watch(self.settings, self.site)
         self._heartbeat = Heartbeat(link)
@@ -61,13 +59,26 @@ class Connection:
                 await self.poll(woken)
 
     async def poll(self, woken: asyncio.Event) -> None:
-        if isinstance(self.link, SimulatedLink):
-            await self.database.run(self._follow_faults, self.link)
-        points, sample, _ = await self._take_in(await self.link.poll())
-        now = monotonic()
+        """A sample that the database does not take goes to the backlog."""
+        if isinstance(self.link, SimulatedLink) and self.contact.in_touch:
+            with self.contact.watched():
+                await self.database.run(self._follow_faults, self.link)
+        in_touch = self.contact.in_touch
+        points, sample = self._observe(await self.link.poll())
         repeated = self._last_sample is not None and sample.time == self._last_sample.time
-        new = sample if self._watch.is_live(now) and not repeated else None
+        new = sample if self._watch.is_live(monotonic()) and not repeated else None
         self._last_sample = sample
+        if in_touch:
+            with self.contact.watched():
+                await self._judge(points, sample)
+                await self._store(points, new, woken)
+                return
+        self._start_afresh()
+        if new:
+            await self.contact.keep(new)
+
+    async def _store(self, points: Points, new: Sample | None, woken: asyncio.Event) -> None:
+        now = monotonic()
         shown = points if now - self._shown_at >= TAG_PAGE_SECONDS else None
         self._shown_at = self._shown_at if shown is None else now
         pulse = await self.database.run(self.ledger.store, new, shown, self.status.missed_polls)
@@ -75,17 +86,23 @@ class Connection:
         if pulse.pending:
             woken.set()
 
+    def _start_afresh(self) -> None:
+        """Losing the database ends every command, and none is written before a new heartbeat."""
+        self._flights.clear()
+        self._heartbeat = Heartbeat(self.link)
+
     def _follow_faults(self, link: SimulatedLink) -> None:
         if over := link.follow(list_faults(self.ledger.battery)):
             InjectedFault.objects.filter(pk__in=over).delete()
 
-    async def _take_in(self, scan: Scan) -> tuple[Points, Sample, dict[str, str]]:
-        """Judge the link and the commands in flight by a scan. Also gives the blocked stoves."""
-        now = monotonic()
+    def _observe(self, scan: Scan) -> tuple[Points, Sample]:
         points = scale_scan(scan, self.settings)
-        sample = make_sample(scan.time, points, self.site)
-        self._watch.observe(points, now, timezone.now().timestamp())
-        verdicts = {}
+        self._watch.observe(points, monotonic(), timezone.now().timestamp())
+        return points, make_sample(scan.time, points, self.site)
+
+    async def _judge(self, points: Points, sample: Sample) -> dict[str, str]:
+        """Judge the link and the commands in flight. Gives the blocked stoves, with the reasons."""
+        now, verdicts = monotonic(), {}
         for reading in sample.readings:
             flight = self._flights.get(reading.stove)
             if flight and (
@@ -100,12 +117,20 @@ class Connection:
             if (why := self._watch.problem or self._heartbeat.blocker or self._watch.blocker(stove))
         }
         await self.status.report(self._watch.problem or self._heartbeat.problem or "", blocked)
-        return points, sample, blocked
+        return blocked
 
     async def dispatch(self, woken: asyncio.Event) -> None:
         """Read the plant afresh, and write the next waiting command if it still holds."""
+        if self.contact.in_touch:
+            with self.contact.watched():
+                await self._dispatch(woken)
+                return
+        self._start_afresh()
+
+    async def _dispatch(self, woken: asyncio.Event) -> None:
         read_at = monotonic()
-        points, sample, blocked = await self._take_in(await self.link.read())
+        points, sample = self._observe(await self.link.read())
+        blocked = await self._judge(points, sample)
         readings = {reading.stove: reading for reading in sample.readings}
         movable_air = [stove for stove in readings if f"{stove}.air_target" in self.settings.tags]
         look = Look(points, readings, blocked, movable_air, list(self._flights))

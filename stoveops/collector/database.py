@@ -1,23 +1,33 @@
-"""Database work for the collector's event loop."""
+"""Database work for an event loop."""
 
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
-from django.db import connection
+from django.db import OperationalError, connection
 
 Answer = TypeVar("Answer")
 
 
 class Database:
-    """Threads of its own, so that nothing else in the process can keep the collector waiting."""
+    """Threads of its own, so that nothing else in the process can keep its caller waiting.
 
-    def __init__(self, name: str, threads: int) -> None:
+    Work that outlasts `patience`, in seconds, fails as if the database were away, though it may
+    still be done later.
+    """
+
+    def __init__(self, name: str, threads: int, patience: float | None = None) -> None:
         self._threads = ThreadPoolExecutor(threads, thread_name_prefix=name)
+        self._patience = patience
 
     async def run(self, work: Callable[..., Answer], *args: Any) -> Answer:
-        return await asyncio.get_running_loop().run_in_executor(self._threads, _run, work, args)
+        job = asyncio.get_running_loop().run_in_executor(self._threads, _run, work, args)
+        try:
+            async with asyncio.timeout(self._patience):
+                return await job
+        except TimeoutError:
+            raise OperationalError(f"no answer within {self._patience} s") from None
 
     async def close(self) -> None:
         await asyncio.to_thread(self._threads.shutdown, cancel_futures=True)
@@ -25,22 +35,8 @@ class Database:
 
 def _run(work: Callable[..., Answer], args: tuple[Any, ...]) -> Answer:
     try:
-        # SQLite has one writer, and with 50 batteries a flush at each commit would use it up.
-        # A power cut may undo the last polls, which only lengthens the gap that it makes anyway.
-        _set_flushing("NORMAL")
         return work(*args)
     finally:
         # Back to PostgreSQL's pool, which replaces dead ones. SQLite's would be costly to reopen.
         if connection.vendor != "sqlite":
             connection.close()
-
-
-def make_durable() -> None:
-    """Have this job's commits, and all before them, survive a power cut."""
-    _set_flushing("FULL")
-
-
-def _set_flushing(level: Literal["NORMAL", "FULL"]) -> None:
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        with connection.cursor() as cursor:
-            cursor.execute(f"PRAGMA synchronous = {level}")

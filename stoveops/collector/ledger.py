@@ -9,7 +9,6 @@ from django.utils import timezone
 from msgspec import Struct
 
 from stoveops.audit.log import SYSTEM, record
-from stoveops.collector.database import make_durable
 from stoveops.collector.models import LinkState
 from stoveops.collector.writing import disable_if_changed
 from stoveops.control import commands
@@ -24,7 +23,6 @@ from stoveops.links.handshake import next_sequence
 from stoveops.links.points import Points, number
 from stoveops.links.readback import Verdict
 from stoveops.plant.models import Battery
-from stoveops.process.samples import from_ms
 from stoveops.process.signals import Reading, Sample
 
 Status = Command.Status
@@ -66,13 +64,10 @@ class Ledger:
                 raise LeaseLostError
             yield desk
 
-    def stored_until(self) -> datetime:
-        self.battery.refresh_from_db(fields=["latest_ms"])
-        return from_ms(self.battery.latest_ms)
-
     def disconnect(self, why: str, problem: str) -> None:
         """Nothing that was asked for or authorised outlives a connection."""
         with self._changing() as desk:
+            self.battery.latest_ms = desk.battery.latest_ms
             disable_if_changed(desk)
             for command in commands.abandon(self.battery, why):
                 _audit(desk, command, Verdict("unknown", why))
@@ -111,7 +106,6 @@ class Ledger:
 
     def claim(self, look: Look) -> tuple[Command | None, bool]:
         """The next command that passes every check, now marked as sent, and whether more wait."""
-        make_durable()
         with self._changing() as desk:
             waiting = [
                 command

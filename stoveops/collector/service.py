@@ -3,9 +3,12 @@
 import asyncio
 from contextlib import suppress
 
+from django.conf import settings
 from django.db import Error as DatabaseError
 
+from stoveops.collector.backlog import Backlog
 from stoveops.collector.database import Database
+from stoveops.collector.forwarding import keep_forwarding
 from stoveops.collector.lease import Leases
 from stoveops.collector.session import Session
 from stoveops.control.wakeup import listen
@@ -15,6 +18,8 @@ LEASE_SECONDS = 6.0
 RENEWALS_PER_LEASE = 6
 # Enough that a command does not queue behind polls; more would only contend for the interpreter.
 DATABASE_THREADS = 4
+# A database that is silent for this long counts as away. By then the heartbeat has stopped anyway.
+DATABASE_PATIENCE_SECONDS = 10.0
 
 
 async def run_collector(lease_seconds: float = LEASE_SECONDS) -> None:
@@ -26,24 +31,36 @@ class Collector:
     def __init__(self, lease_seconds: float) -> None:
         self._renew_seconds = lease_seconds / RENEWALS_PER_LEASE
         self._leases = Leases(lease_seconds)
-        self._lease_database = Database("lease", 1)
-        self._database = Database("collector", DATABASE_THREADS)
+        self._lease_database = Database("lease", 1, DATABASE_PATIENCE_SECONDS)
+        self._database = Database("collector", DATABASE_THREADS, DATABASE_PATIENCE_SECONDS)
+        self._backlog = Backlog(settings.STOVEOPS_HOME)
         self._sessions: dict[int, Session] = {}
 
     async def run(self) -> None:
         listening = asyncio.create_task(listen(self._wake))
+        forwarding = asyncio.create_task(keep_forwarding(self._backlog))
         try:
             while True:
-                with suppress(DatabaseError):  # each session says so, and they all resume
-                    self._follow(await self._lease_database.run(self._leases.renew))
+                await self._renew()
                 await asyncio.sleep(self._renew_seconds)
         finally:
             listening.cancel()
+            forwarding.cancel()
             await self._stop_sessions()
             await self._database.close()
             with suppress(DatabaseError):
                 await self._lease_database.run(self._leases.release)
             await self._lease_database.close()
+
+    async def _renew(self) -> None:
+        try:
+            held = await self._lease_database.run(self._leases.renew)
+        except DatabaseError:  # each session says so, and carries on reading
+            if not self._sessions:
+                self._follow(await asyncio.to_thread(self._backlog.recall))
+        else:
+            self._follow(held)
+            await asyncio.to_thread(self._backlog.remember, held)
 
     def _wake(self, battery_id: int) -> None:
         if session := self._sessions.get(battery_id):
@@ -57,7 +74,9 @@ class Collector:
                 # Not waited for: a dead link is slow to close, and the leases need renewing.
                 session.task.cancel()
         for key in held.keys() - self._sessions.keys():
-            self._sessions[key] = Session(held[key], self._leases.holder, self._database)
+            self._sessions[key] = Session(
+                held[key], self._leases.holder, self._database, self._backlog
+            )
 
     async def _stop_sessions(self) -> None:
         tasks = [session.task for session in self._sessions.values()]

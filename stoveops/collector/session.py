@@ -2,20 +2,22 @@
 
 import asyncio
 import logging
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from django.db import Error as DatabaseError
 
+from stoveops.collector.backlog import Backlog
 from stoveops.collector.connection import Connection
+from stoveops.collector.contact import Contact
 from stoveops.collector.database import Database
 from stoveops.collector.ledger import LeaseLostError, Ledger
-from stoveops.collector.status import StatusBoard
 from stoveops.links.base import LinkError
 from stoveops.links.config import parse_link
 from stoveops.links.factory import link_class, make_link
 from stoveops.links.settings import LinkSettings
 from stoveops.plant.models import Battery
 from stoveops.process.errors import InputError
+from stoveops.process.samples import from_ms
 
 logger = logging.getLogger(__name__)
 
@@ -27,60 +29,49 @@ STOPPED = "The collector has stopped."
 
 
 class Session:
-    def __init__(self, battery: Battery, holder: str, database: Database) -> None:
+    def __init__(self, battery: Battery, holder: str, database: Database, backlog: Backlog) -> None:
         self.battery = battery
         self.woken = asyncio.Event()
-        self._database = database
-        self._ledger = Ledger(battery, holder)
-        self._status = StatusBoard(self._ledger, database)
+        self._contact = Contact(Ledger(battery, holder), database, backlog)
         self._crashed = False
         self.task = asyncio.create_task(self._run(), name=f"collect {battery.slug}")
 
     async def sign_off(self) -> None:
         if self.battery.site.link is not None:
             with suppress(LeaseLostError, DatabaseError):
-                await self._database.run(self._ledger.disconnect, STOPPED, STOPPED)
+                await self._contact.database.run(self._contact.ledger.disconnect, STOPPED, STOPPED)
 
     async def _run(self) -> None:
-        with suppress(LeaseLostError):
-            await self._announce("", STARTING)
+        with suppress(LeaseLostError), closing(self._contact):
+            await self._contact.announce("", STARTING)
             try:
                 settings = parse_link(self.battery.site)
             except InputError as error:
                 settings = None
-                await self._announce(f"The link cannot be opened. {error}")
+                await self._contact.announce(f"The link cannot be opened. {error}")
             if settings is None:
                 await asyncio.Future()  # until the site file changes
                 return
             pause = min(RECONNECT_SECONDS, self.battery.site.battery.sample_seconds)
             while True:
-                await self._announce(await self._connect(settings))
+                await self._contact.announce(await self._connect(settings))
                 await asyncio.sleep(pause)
 
     async def _connect(self, settings: LinkSettings) -> str:
         """Gives the problem that ended the connection."""
         try:
             await asyncio.to_thread(link_class, settings)  # importing it would delay other links
-            stored_until = await self._database.run(self._ledger.stored_until)
+            stored_until = from_ms(self.battery.latest_ms)
             async with make_link(settings, self.battery.site, stored_until) as link:
-                await Connection(link, self._ledger, self._database, self._status).run(self.woken)
+                await Connection(link, self._contact).run(self.woken)
         except LeaseLostError:
             raise
         except LinkError as error:
             return f"The link to {settings.endpoint} is down: {str(error).rstrip('.')}."
         except InputError as error:
             return f"The link's samples are refused. {error}"
-        except DatabaseError:
-            return "The collector lost the database."
         except Exception:  # one battery's trouble must not end the collector
             if not self._crashed:
                 logger.exception("%s: the collector failed", self.battery.slug)
             self._crashed = True
         return "The collector failed. Its log has the details."
-
-    async def _announce(self, problem: str, why: str = "") -> None:
-        """Waits for the database, since no new connection may find the old one's commands open."""
-        while True:
-            with suppress(DatabaseError):
-                return await self._status.disconnected(problem, why)
-            await asyncio.sleep(RECONNECT_SECONDS)

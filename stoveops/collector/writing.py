@@ -27,7 +27,7 @@ def link_digest(site: Site) -> str:
 
 def enable_writing(battery: Battery, user: Any, seen_digest: str | None = None) -> None:
     """For the link as it is now. `seen_digest` is of the link that the engineer was looking at."""
-    require_role(user, Role.ENGINEER)
+    require_role(user, Role.ENGINEER, battery=battery)
     with changing(battery) as desk:
         site = desk.battery.site
         link = parse_link(site)
@@ -53,7 +53,7 @@ def enable_writing(battery: Battery, user: Any, seen_digest: str | None = None) 
 
 
 def disable_writing(battery: Battery, user: Any) -> None:
-    require_role(user, Role.ENGINEER)
+    require_role(user, Role.ENGINEER, battery=battery)
     with changing(battery) as desk:
         _disable(desk, user, "Disabled writing.")
 

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 from stoveops.collector.connection import Connection
+from stoveops.collector.contact import Contact
 from stoveops.collector.lease import Leases
 from stoveops.collector.ledger import Ledger
-from stoveops.collector.status import StatusBoard
 from stoveops.collector.writing import disable_writing, enable_writing
 from stoveops.control import commands
 from stoveops.control.changes import changing
@@ -107,9 +107,9 @@ class World(RuleBasedStateMachine):
             self.moved_at[received.sequence] = timezone.now()
 
     def reconnect(self):
-        status = StatusBoard(self.ledger, Inline())
-        finish(status.disconnected("The link is down."))
-        self.connection = Connection(self.wire, self.ledger, Inline(), status)
+        contact = Contact(self.ledger, Inline(), backlog=None)
+        finish(contact.status.disconnected("The link is down."))
+        self.connection = Connection(self.wire, contact)
         self.each_change_is_allowed()
 
     @rule()

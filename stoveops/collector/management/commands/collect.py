@@ -1,14 +1,20 @@
 import asyncio
+import logging
 from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
 from django.core.management.base import BaseCommand
+from django.db import OperationalError
 
+from stoveops.collector.backlog import Backlog
 from stoveops.collector.models import LinkState
 from stoveops.collector.service import LEASE_SECONDS, run_collector
 from stoveops.collector.stopping import until_stopped
 from stoveops.process.errors import InputError
+from stoveops.upkeep.presence import present
+
+logger = logging.getLogger(__name__)
 
 
 class Command(BaseCommand):
@@ -25,11 +31,17 @@ class Command(BaseCommand):
     def handle(self, *args: Any, lease_seconds: float, **options: Any) -> None:
         if not 1 <= lease_seconds <= 60:
             raise InputError("--lease-seconds must be from 1 to 60.")
-        LinkState.objects.exists()  # a wrong database fails here, where the loop would wait for it
+        try:
+            LinkState.objects.exists()
+        except OperationalError:
+            # A database that has never served this collector is more likely wrong than away.
+            if not Backlog(settings.STOVEOPS_HOME).recall():
+                raise
         if settings.EMBEDDED:
-            self.stderr.write(
+            logger.warning(
                 "REDIS_URL is not set, so pages get no live messages from this process. "
                 "Without Redis, use `serve`, which collects by itself."
             )
-        self.stderr.write("Collecting. Stop with Ctrl-C.", style_func=str)
-        asyncio.run(until_stopped(run_collector(lease_seconds)))
+        logger.info("Collecting. Stop with Ctrl-C.")
+        with present("collector"):
+            asyncio.run(until_stopped(run_collector(lease_seconds)))
