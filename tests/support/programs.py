@@ -1,16 +1,19 @@
 """Start real servers on loopback, for tests and benchmarks."""
 
 import os
+import secrets
 import shutil
 import signal
 import socket
 import subprocess
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
+
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
 def find_program(name):
@@ -24,12 +27,20 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def wait_until(condition, what="the condition", seconds=60):
+def lasting_port():
+    """One that stays free while its server is down, since the system hands out only higher ones."""
+    while True:
+        port = 20_000 + secrets.randbelow(12_000)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+
+
+def wait_until(condition, what="the condition", seconds=60, pause=0.05):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"Waited {seconds} s for {what}")
-        time.sleep(0.05)
+        time.sleep(pause)
     return result
 
 
@@ -52,42 +63,48 @@ def running(command, stop=signal.SIGTERM, **options):
             process.wait()
 
 
+def redis_command(port):
+    return [find_program("redis-server"), "--bind", "127.0.0.1", "--port", port, "--save", ""]
+
+
 @contextmanager
 def redis_server(port=None):
     """Gives its URL."""
     port = port or free_port()
-    command = [find_program("redis-server"), "--bind", "127.0.0.1", "--port", port, "--save", ""]
-    with running(command, stdout=subprocess.DEVNULL, cwd=tempfile.gettempdir()):
+    with running(redis_command(port), stdout=subprocess.DEVNULL, cwd=tempfile.gettempdir()):
         wait_until(lambda: is_listening(port), "Redis")
         yield f"redis://127.0.0.1:{port}/0"
 
 
+def create_postgres(folder, port):
+    """Make a cluster in an empty folder. Gives the command that serves it, and its Popen options.
+
+    The user `stoveops` needs no password.
+    """
+    initdb, options = Path(find_program("initdb")).resolve(), {"cwd": folder}
+    if os.geteuid() == 0:  # PostgreSQL refuses to run as root
+        options["user"] = "nobody"
+        shutil.chown(folder, "nobody")
+    create = [initdb, "-D", "data", "-U", "stoveops", "-A", "trust", "-E", "UTF8", "--no-sync"]
+    subprocess.run([*create, "--locale=C"], check=True, **QUIET, **options)
+    serve = [initdb.with_name("postgres"), "-D", "data", "-h", "127.0.0.1", "-p", port, "-k", ""]
+    return serve, options
+
+
+def postgres_is_ready(port):
+    ask = Path(find_program("initdb")).resolve().with_name("pg_isready")
+    command = [ask, "-q", "-h", "127.0.0.1", "-p", str(port), "-U", "stoveops", "-d", "postgres"]
+    return is_listening(port) and subprocess.run(command).returncode == 0
+
+
 @contextmanager
 def postgres_server(durable=False):
-    """Gives its port. The user `stoveops` needs no password."""
-    initdb = Path(find_program("initdb")).resolve()
+    """Gives its port."""
     port = free_port()
     with tempfile.TemporaryDirectory(prefix="stoveops-pg-") as folder:
-        options = {"cwd": folder, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        if os.geteuid() == 0:  # PostgreSQL refuses to run as root
-            options["user"] = "nobody"
-            shutil.chown(folder, "nobody")
-        create = [initdb, "-D", "data", "-U", "stoveops", "-A", "trust", "-E", "UTF8", "--no-sync"]
-        subprocess.run([*create, "--locale=C"], check=True, **options)
-        serve = [
-            initdb.with_name("postgres"),
-            "-D",
-            "data",
-            "-h",
-            "127.0.0.1",
-            "-p",
-            port,
-            "-k",
-            "",
-        ]
-        ready = [initdb.with_name("pg_isready"), "-q", "-h", "127.0.0.1", "-p", str(port)]
-        with running([*serve, *([] if durable else ["-F"])], stop=signal.SIGINT, **options):
-            wait_until(lambda: subprocess.run(ready).returncode == 0, "PostgreSQL")
+        serve, options = create_postgres(folder, port)
+        with running([*serve, *([] if durable else ["-F"])], signal.SIGINT, **QUIET, **options):
+            wait_until(lambda: postgres_is_ready(port), "PostgreSQL")
             yield port
 
 
