@@ -36,7 +36,9 @@ INSTALLED_APPS = [
     "ninja",
 ]
 # Run for each live battery, in this order: see control/chores.py.
-CHORES: list[str] = []
+CHORES = [
+    "stoveops.control.summaries.summarise",
+]
 ROOT_URLCONF = "stoveops.urls"
 TEMPLATES = [
     {
