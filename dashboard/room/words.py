@@ -6,9 +6,10 @@ from typing import NamedTuple
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from stoveops.control.conditions import CONTROLLER_NAMES
 from stoveops.control.loop.orders import Mode
-from stoveops.process.advice import Phrase
 from stoveops.process.signals import SIGNALS, Phase
+from stoveops.speech import spoken
 
 NO_VALUE = "—"
 
@@ -24,13 +25,6 @@ MODES = {
     Mode.SHADOW: _("Shadow"),
     Mode.ADVISORY: _("Advisory"),
     Mode.AUTO: _("Auto"),
-}
-CONTROLLERS = {
-    "expert": _("Expert"),
-    "rl": _("RL"),
-    "cbr": _("CBR"),
-    "optimizer": _("Optimizer"),
-    "guard": _("Limit guard"),
 }
 
 
@@ -53,16 +47,12 @@ def most_urgent_first(notices: list[Notice]) -> list[Notice]:
     return sorted(notices, key=lambda notice: list(Tone).index(notice.tone))
 
 
-def spoken(phrase: Phrase) -> str:
-    return gettext(phrase.template).format_map(phrase.values)
-
-
 def signal_label(signal: str) -> str:
     return gettext(SIGNALS[signal].label)
 
 
 def controller_label(name: str) -> str:
-    return str(CONTROLLERS.get(name, name))
+    return spoken(CONTROLLER_NAMES.get(name, name))
 
 
 def number(value: float | None, decimals: int) -> str:

@@ -12,13 +12,13 @@ class Phrase(Struct, frozen=True):
     """A sentence for the control room, kept apart from its values so that it can be translated."""
 
     template: str
-    values: dict[str, float | str] = {}
+    values: "dict[str, float | str | Phrase]" = {}  # a word that is itself translated is a Phrase
 
     def __str__(self) -> str:
         return self.template.format_map(self.values)
 
 
-def say(template: str, **values: float | str) -> Phrase:
+def say(template: str, **values: float | str | Phrase) -> Phrase:
     return Phrase(template, values)
 
 
