@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.contrib import messages
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from dashboard.alarms.forms import RemoveForm, ShelveForm
-from stoveops.access.roles import Role, role_required
+from dashboard.alarms.views import alarms_for
+from stoveops.access.roles import Role, roles_anywhere
 from stoveops.alarms import handling
-from stoveops.alarms.models import Alarm
 from stoveops.plant.models import Battery
 from stoveops.process.errors import InputError
 
@@ -21,11 +22,12 @@ MAX_AT_ONCE = 5_000
 
 
 @require_POST
-@role_required(*Role)
 def acknowledge(request: HttpRequest) -> HttpResponse:
+    if not roles_anywhere(request.user):
+        raise PermissionDenied
     tokens = TOKEN.findall(request.POST.get("alarms", ""))[:MAX_AT_ONCE]
     seen = {int(pk): int(announcement) for pk, announcement in tokens}
-    for pk, alarm in Alarm.objects.in_bulk(seen).items():
+    for pk, alarm in alarms_for(request, *Role).in_bulk(seen).items():
         handling.acknowledge(alarm, seen[pk], request.user)
     return redirect("alarms:index")
 
@@ -33,14 +35,14 @@ def acknowledge(request: HttpRequest) -> HttpResponse:
 @require_POST
 def shelve(request: HttpRequest, pk: int) -> HttpResponse:
     with _refusal_shown(request):
-        alarm = get_object_or_404(Alarm, pk=pk)
+        alarm = get_object_or_404(alarms_for(request), pk=pk)
         handling.shelve(alarm, **ShelveForm(request.POST).read(), user=request.user)
     return redirect("alarms:alarm", pk)
 
 
 @require_POST
 def unshelve(request: HttpRequest, pk: int) -> HttpResponse:
-    handling.unshelve(get_object_or_404(Alarm, pk=pk), request.user)
+    handling.unshelve(get_object_or_404(alarms_for(request), pk=pk), request.user)
     return redirect("alarms:alarm", pk)
 
 
@@ -56,7 +58,7 @@ def remove(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_POST
 def restore(request: HttpRequest, pk: int) -> HttpResponse:
-    handling.restore_to_service(get_object_or_404(Alarm, pk=pk), request.user)
+    handling.restore_to_service(get_object_or_404(alarms_for(request), pk=pk), request.user)
     return redirect("alarms:alarm", pk)
 
 

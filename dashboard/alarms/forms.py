@@ -3,14 +3,16 @@
 from datetime import date, timedelta
 from typing import Any
 
+import msgspec
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from dashboard.room.forms import ActionForm
 from dashboard.room.words import spoken
-from stoveops.alarms.catalogue import CATALOGUE, Point, points_of
+from stoveops.alarms.catalogue import CATALOGUE, USUAL_TIMINGS, Kind, Point, Timing, points_of
 from stoveops.alarms.handling import MAX_REASON_CHARACTERS, MAX_SHELF_MINUTES
 from stoveops.alarms.models import Alarm
+from stoveops.alarms.tuning import widest
 from stoveops.plant.models import Battery
 from stoveops.process.samples import YEARS
 from stoveops.transfer.export_choices import parse_period
@@ -54,6 +56,29 @@ class RemoveForm(ActionForm):
                 for key, it in points.items()
             ],
         )
+
+
+class TuneForm(ActionForm):
+    delay = forms.FloatField(label=_("Delay, s"))
+    clear_delay = forms.FloatField(label=_("Clears after, s"))
+    deadband = forms.FloatField(label=_("Deadband"))
+    reason = _reason()
+
+    def __init__(self, kind: Kind, now: Timing, data: Any = None) -> None:
+        initial = {name: f"{value:g}" for name, value in msgspec.structs.asdict(now).items()}
+        super().__init__(data, initial=initial)
+        for name, most in msgspec.structs.asdict(widest(kind)).items():
+            values = {"usual": getattr(USUAL_TIMINGS[kind], name), "most": most}
+            self.fields[name].help_text = _("Usually %(usual)g; at most %(most)g") % values
+        if unit := CATALOGUE[kind].unit:
+            self.fields["deadband"].label = _("Deadband, %(unit)s") % {"unit": unit}
+        else:  # the condition is no analog value
+            del self.fields["deadband"]
+
+    @property
+    def timing(self) -> Timing:
+        asked = self.read()
+        return Timing(asked["delay"], asked["clear_delay"], asked.get("deadband", 0))
 
 
 class PeriodFilter(ActionForm):

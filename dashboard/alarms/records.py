@@ -17,6 +17,7 @@ from stoveops.alarms.handling import SENIOR_ROLES
 from stoveops.alarms.journal import plant_now_ms
 from stoveops.alarms.models import AlarmEvent
 from stoveops.alarms.report import FLOOD_PER_WINDOW, TARGET_PER_WINDOW, WINDOW_MS, Report, report_on
+from stoveops.alarms.tuning import timings_of
 from stoveops.plant.models import Battery
 
 PAGE_SIZE = 100
@@ -69,16 +70,20 @@ def report(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def catalogue(request: HttpRequest, slug: str) -> HttpResponse:
     battery = get_object_or_404(Battery, slug=slug)
+    timings = timings_of(battery)
     entries = [
         {
+            "kind": kind,
+            "timing": timings[kind],
             "definition": it,
             "priority": PRIORITIES[it.priority],
             "tone": TONES[it.priority],
             **{name: spoken(getattr(it, name)) for name in ("title", "cause", "action")},
         }
-        for it in sorted(CATALOGUE.values(), key=lambda it: -it.priority)
+        for kind, it in sorted(CATALOGUE.items(), key=lambda pair: -pair[1].priority)
     ]
-    form = RemoveForm(battery) if roles_of(request.user).intersection(SENIOR_ROLES) else None
+    senior = roles_of(request.user, battery).intersection(SENIOR_ROLES)
+    form = RemoveForm(battery) if senior else None
     return _page(request, battery, "catalogue", entries=entries, form=form)
 
 

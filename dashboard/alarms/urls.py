@@ -1,6 +1,6 @@
 from django.urls import path
 
-from dashboard.alarms import actions, records, views
+from dashboard.alarms import actions, records, tuning, views
 
 app_name = "alarms"
 urlpatterns = [
@@ -14,5 +14,6 @@ urlpatterns = [
     path("<slug:slug>/history/", records.history, name="history"),
     path("<slug:slug>/report/", records.report, name="report"),
     path("<slug:slug>/catalogue/", records.catalogue, name="catalogue"),
+    path("<slug:slug>/catalogue/<slug:kind>/", tuning.tune, name="tune"),
     path("<slug:slug>/remove/", actions.remove, name="remove"),
 ]

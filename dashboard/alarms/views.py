@@ -1,5 +1,6 @@
 """The alarm list, and one alarm's page."""
 
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.template.loader import render_to_string
@@ -10,19 +11,26 @@ from django.views.decorators.http import require_safe
 from dashboard.alarms.forms import RemoveForm, ShelveForm, key_of
 from dashboard.alarms.summary import Summary
 from dashboard.alarms.words import EventLine, Line
+from dashboard.room.marks import marks
 from dashboard.room.navigation import current_battery
-from stoveops.access.roles import roles_of
+from stoveops.access.roles import Role, limited, roles_of
 from stoveops.alarms.handling import SENIOR_ROLES, roles_to_shelve
 from stoveops.alarms.models import Alarm, Notice
 
 RECENT_EVENTS = 20
+RENEW_SECONDS = 60
+
+
+def alarms_for(request: HttpRequest, *roles: Role) -> QuerySet[Alarm]:
+    return limited(request.user, Alarm.objects.select_related("battery"), "battery__slug", *roles)
 
 
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:
     failing = Notice.objects.filter(event__notify_until__gt=timezone.now()).exclude(error="")
+    failing = limited(request.user, failing, "event__alarm__battery__slug")
     context = {
-        "summary": Summary(),
+        "summary": Summary.for_user(request.user),
         "battery": current_battery(request),
         "failures": dict(failing.values_list("channel", "error")),
     }
@@ -33,17 +41,24 @@ def index(request: HttpRequest) -> HttpResponse:
 @never_cache
 def live(request: HttpRequest) -> JsonResponse:
     """The whole of each live part, by its element's id, so a missed answer leaves nothing old."""
-    context = {"summary": Summary()}
+    context = {"summary": Summary.for_user(request.user)}
     parts = ["now", "list"] if "list" in request.GET else ["now"]
-    return JsonResponse(
-        {f"alarm-{part}": render_to_string(f"alarms/{part}.html", context) for part in parts}
-    )
+    html = {f"alarm-{part}": render_to_string(f"alarms/{part}.html", context) for part in parts}
+    _renew_login(request)
+    return JsonResponse(html, headers=marks(request))
+
+
+def _renew_login(request: HttpRequest) -> None:
+    """Every open page asks for its banner, so a login never runs out under one."""
+    period = int(timezone.now().timestamp() // RENEW_SECONDS)
+    if request.session.get("renewed") != period:
+        request.session["renewed"] = period
 
 
 @require_safe
 def alarm_page(request: HttpRequest, pk: int) -> HttpResponse:
-    alarm = get_object_or_404(Alarm.objects.select_related("battery"), pk=pk)
-    roles = roles_of(request.user)
+    alarm = get_object_or_404(alarms_for(request), pk=pk)
+    roles = roles_of(request.user, alarm.battery)
     context = {
         "battery": alarm.battery,
         "line": Line(alarm),

@@ -4,27 +4,36 @@ from collections.abc import Mapping
 from typing import Self
 
 import msgspec
-from django.db import connection, transaction
+from django.db import transaction
 
 from stoveops.alarms import journal
 from stoveops.alarms.catalogue import Point
 from stoveops.alarms.gates import Edge, Gate, Seen, pass_through
 from stoveops.alarms.life_cycle import SET_ASIDE, Change
 from stoveops.alarms.models import AlarmMemory
+from stoveops.alarms.tuning import timings_in
 from stoveops.plant.models import Battery
+from stoveops.plant.prepared import execute, fetch
 from stoveops.process.advice import Phrase
 
 _GATES = msgspec.msgpack.Decoder(dict[Point, Gate])
 _NO_GATES = msgspec.msgpack.encode({})
-# Every tick runs this, and the ORM would take a tenth of a tick to build it.
-_SELECT = "SELECT gates FROM alarms_alarmmemory WHERE battery_id = %s AND watcher = %s"
+# Every tick runs these, and the ORM would take a tenth of a tick to build them.
+_SELECT = """
+    SELECT (SELECT gates FROM alarms_alarmmemory WHERE battery_id = %s AND watcher = %s),
+           (SELECT timings FROM alarms_tuning WHERE battery_id = %s)"""
+_UPDATE = """
+    UPDATE alarms_alarmmemory SET gates = %s
+    WHERE battery_id = %s AND watcher = %s AND gates = %s"""
+
+Stored = bytes | memoryview | None
 
 
 class Annunciator:
     """Observes in memory, and writes only when something has changed."""
 
-    def __init__(self, battery: Battery, watcher: str, stored: bytes | memoryview | None) -> None:
-        self._battery, self._stored = battery, stored
+    def __init__(self, battery: Battery, watcher: str, stored: Stored, tuning: Stored) -> None:
+        self._battery, self._stored, self._timings = battery, stored, timings_in(tuning)
         self._key = {"battery_id": battery.pk, "watcher": watcher}
         self._gates = _GATES.decode(stored or _NO_GATES)
         self._edges: list[tuple[int, Edge]] = []
@@ -32,10 +41,7 @@ class Annunciator:
 
     @classmethod
     def load(cls, battery: Battery, watcher: str) -> Self:
-        with connection.cursor() as cursor:
-            cursor.execute(_SELECT, [battery.pk, watcher])
-            row = cursor.fetchone()
-        return cls(battery, watcher, row[0] if row else None)
+        return cls(battery, watcher, *fetch(_SELECT, battery.pk, watcher, battery.pk)[0])
 
     @property
     def gates(self) -> Mapping[Point, Gate]:
@@ -45,7 +51,8 @@ class Annunciator:
         """Give `plant_ms` if the delays run on another clock than the plant's."""
         plant_ms = plant_ms or time_ms
         self._first_ms = self._first_ms or plant_ms
-        self._edges += [(plant_ms, edge) for edge in pass_through(self._gates, time_ms, seen)]
+        edges = pass_through(self._gates, time_ms, seen, self._timings)
+        self._edges += [(plant_ms, edge) for edge in edges]
 
     def store(self) -> None:
         """Does nothing if another process has stored its own look at the same conditions."""
@@ -63,7 +70,7 @@ class Annunciator:
         if self._stored is None:
             first = {"gates": gates, "since_ms": self._first_ms}
             return AlarmMemory.objects.get_or_create(**self._key, defaults=first)[1]
-        return bool(AlarmMemory.objects.filter(**self._key, gates=self._stored).update(gates=gates))
+        return bool(execute(_UPDATE, gates, *self._key.values(), self._stored))
 
 
 @transaction.atomic

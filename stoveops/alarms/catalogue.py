@@ -39,6 +39,14 @@ class Point(Struct, frozen=True, array_like=True):
     signal: str = ""
 
 
+class Timing(Struct, frozen=True):
+    """The part of a definition that a plant's engineers may change."""
+
+    delay: float
+    clear_delay: float
+    deadband: float
+
+
 class Definition(Struct, frozen=True, kw_only=True):
     title: Phrase
     priority: Priority
@@ -50,6 +58,10 @@ class Definition(Struct, frozen=True, kw_only=True):
     momentary: bool = False  # it tells of an event, so acknowledging it also clears it
     cause: Phrase
     action: Phrase
+
+    @property
+    def timing(self) -> Timing:
+        return Timing(self.delay, self.clear_delay, self.deadband)
 
 
 CATALOGUE = {
@@ -184,6 +196,7 @@ CATALOGUE = {
         action=say("Run the stoves from the PLC. Restart the control worker, and check Redis."),
     ),
 }
+USUAL_TIMINGS = {kind: definition.timing for kind, definition in CATALOGUE.items()}
 
 
 def points_of(stoves: Sequence[str]) -> Iterator[Point]:

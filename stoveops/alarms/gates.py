@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from msgspec import Struct
 
-from stoveops.alarms.catalogue import CATALOGUE, Point
+from stoveops.alarms.catalogue import USUAL_TIMINGS, Kind, Point, Timing
 from stoveops.alarms.life_cycle import Change
 from stoveops.process.advice import Phrase
 
@@ -21,7 +21,13 @@ class Sight(Enum):
     OUT_OF_PHASE = auto()
 
 
-Seen = Detail | Sight  # a Detail says that the condition holds, and with what values
+class Within(Struct, frozen=True):
+    """The value is back from its limit by this much, in the deadband's unit."""
+
+    margin: float
+
+
+Seen = Detail | Sight | Within  # a Detail says that the condition holds, and with what values
 
 
 class Gate(Struct, array_like=True):
@@ -40,28 +46,33 @@ class Edge(Struct, frozen=True):
     detail: Detail
 
 
-def past_limit(point: Point, excess: float, detail: Detail) -> Seen:
+def past_limit(excess: float, detail: Detail) -> Seen:
     """`excess` is how far the value lies beyond its limit, in the deadband's unit."""
-    if excess >= 0:
-        return detail
-    return Sight.NEAR if excess > -CATALOGUE[point.kind].deadband else Sight.GONE
+    return detail if excess >= 0 else Within(-excess)
 
 
-def pass_through(gates: dict[Point, Gate], time_ms: int, seen: Mapping[Point, Seen]) -> list[Edge]:
+def pass_through(
+    gates: dict[Point, Gate],
+    time_ms: int,
+    seen: Mapping[Point, Seen],
+    timings: Mapping[Kind, Timing] = USUAL_TIMINGS,
+) -> list[Edge]:
     """Updates `gates` in place. A point that `seen` leaves out is gone."""
     for point, sight in seen.items():
         if isinstance(sight, tuple):
             gates.setdefault(point, Gate(time_ms))
     edges = []
     for point, gate in list(gates.items()):
-        for change in _follow(point, gate, time_ms, seen.get(point, Sight.GONE)):
+        for change in _follow(timings[point.kind], gate, time_ms, seen.get(point, Sight.GONE)):
             edges.append(Edge(point, change, gate.detail if change is Change.RAISED else ()))
         if not (gate.up or gate.suppressed or gate.turning_since_ms is not None):
             del gates[point]
     return edges
 
 
-def _follow(point: Point, gate: Gate, time_ms: int, seen: Seen) -> Iterator[Change]:
+def _follow(timing: Timing, gate: Gate, time_ms: int, seen: Seen) -> Iterator[Change]:
+    if isinstance(seen, Within):
+        seen = Sight.NEAR if seen.margin < timing.deadband else Sight.GONE
     if seen is Sight.OUT_OF_PHASE:
         if gate.up:
             gate.up, gate.suppressed = False, True
@@ -82,8 +93,7 @@ def _follow(point: Point, gate: Gate, time_ms: int, seen: Seen) -> Iterator[Chan
         gate.detail = seen
     if gate.turning_since_ms is None or gate.turning_since_ms > time_ms:  # a clock was set back
         gate.turning_since_ms = time_ms
-    definition = CATALOGUE[point.kind]
-    delay = definition.clear_delay if gate.up else definition.delay
+    delay = timing.clear_delay if gate.up else timing.delay
     if time_ms - gate.turning_since_ms >= delay * 1000:
         gate.up, gate.turning_since_ms = not gate.up, None
         yield Change.RAISED if gate.up else Change.CLEARED

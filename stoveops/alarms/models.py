@@ -2,13 +2,13 @@ from typing import Any
 
 import msgspec
 from django.db import models
-from django.utils.translation import gettext
 
 from stoveops.alarms.catalogue import CATALOGUE, Definition, Kind
 from stoveops.alarms.life_cycle import State, Status
 from stoveops.plant.models import Battery
-from stoveops.process.advice import Phrase
+from stoveops.process.advice import Phrase, say
 from stoveops.process.signals import SIGNALS
+from stoveops.speech import spoken
 
 
 class Alarm(models.Model):
@@ -35,10 +35,14 @@ class Alarm(models.Model):
         ]
 
     def __str__(self) -> str:
-        title = gettext(self.definition.title.template)
+        return spoken(self.title)
+
+    @property
+    def title(self) -> Phrase:
+        title = self.definition.title
         if self.signal:
-            title = f"{title}: {gettext(SIGNALS[self.signal].label)}"
-        return f"{self.stove} {title}".strip()
+            title = say("{title}: {signal}", title=title, signal=Phrase(SIGNALS[self.signal].label))
+        return say("{stove} {title}", stove=self.stove, title=title) if self.stove else title
 
     @property
     def definition(self) -> Definition:
@@ -76,6 +80,16 @@ class AlarmMemory(models.Model):
 
     def __str__(self) -> str:
         return f"What the {self.watcher} remembers of {self.battery}"
+
+
+class Tuning(models.Model):
+    """The delays and deadbands that a battery's engineers have changed from the catalogue's."""
+
+    battery = models.OneToOneField(Battery, models.CASCADE, primary_key=True)
+    timings = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"The alarm tuning of {self.battery}"
 
 
 class Notice(models.Model):

@@ -7,7 +7,7 @@ from inference.sensing.rules import IDLE_PRESSURE
 from stoveops.alarms.catalogue import Kind, Point
 from stoveops.alarms.gates import Detail, Gate, Seen, Sight, past_limit
 from stoveops.control.desk import Finding
-from stoveops.process.advice import say
+from stoveops.process.advice import Phrase, say
 from stoveops.process.signals import SIGNALS, Phase
 from stoveops.process.site import Site
 
@@ -16,6 +16,14 @@ Sights = Iterator[tuple[Point, Seen]]
 MANY_SIGNALS = 3  # that fail together point to a rack or a tag list, not to as many instruments
 OVERDUE_MINUTES = 20.0  # past the plan; operators stretch a blow by less
 SHORTFALL_MINUTES = 5.0  # before the blow's end; a later loss is within the forecast's error
+
+CONTROLLER_NAMES = {
+    "expert": say("Expert"),
+    "rl": say("RL"),
+    "cbr": say("CBR"),
+    "optimizer": say("Optimizer"),
+    "guard": say("Limit guard"),
+}
 
 GAS_PRESSURE, AIR_PRESSURE, OVERDUE = map(
     Point, (Kind.GAS_PRESSURE, Kind.AIR_PRESSURE, Kind.OVERDUE)
@@ -75,25 +83,25 @@ def _is_firing(site: Site, finding: Finding) -> bool:
 def _of_stove(site: Site, stove: str, finding: Finding, forecast: Any) -> Sights:
     dome, waste_gas = Point(Kind.DOME, stove), Point(Kind.WASTE_GAS, stove)
     rich, shortfall = Point(Kind.RICH, stove), Point(Kind.SHORTFALL, stove)
-    yield dome, _too_hot(dome, finding, "dome_temp", site.limits.dome_max)
+    yield dome, _too_hot(finding, "dome_temp", site.limits.dome_max)
     if finding.phase in (Phase.ON_GAS, None):
-        yield waste_gas, _too_hot(waste_gas, finding, "waste_gas_temp", site.limits.waste_gas_max)
-        yield rich, _rich(rich, finding)
+        yield waste_gas, _too_hot(finding, "waste_gas_temp", site.limits.waste_gas_max)
+        yield rich, _rich(finding)
     else:
         yield waste_gas, Sight.OUT_OF_PHASE
         yield rich, Sight.OUT_OF_PHASE
     yield Point(Kind.FAILOVER, stove), _failover(finding)
-    yield shortfall, _shortfall(shortfall, forecast)
+    yield shortfall, _shortfall(forecast)
     yield from _sensor_faults(stove, finding)
 
 
-def _too_hot(point: Point, finding: Finding, signal: str, limit: float) -> Seen:
+def _too_hot(finding: Finding, signal: str, limit: float) -> Seen:
     """A distrusted thermocouple may raise the alarm, in case it is right, but never clear it."""
     value = getattr(finding.reading, signal)
     if value is None or (value < limit and signal in finding.outcome.suspect):
         return Sight.UNKNOWN
     said = say("{value:.0f} °C against a limit of {limit:.0f} °C.", value=value, limit=limit)
-    return past_limit(point, value - limit, (said,))
+    return past_limit(value - limit, (said,))
 
 
 def _low_pressure(point: Point, limit: float, firing: list[Finding]) -> Seen:
@@ -108,28 +116,33 @@ def _low_pressure(point: Point, limit: float, firing: list[Finding]) -> Seen:
     if not trusted:
         return Sight.UNKNOWN
     value, stove = min(trusted)
-    template = "{value:.1f} kPa at {stove}, against a minimum of {limit:.1f} kPa."
-    return past_limit(point, limit - value, (say(template, value=value, stove=stove, limit=limit),))
+    said = say(
+        "{value:.1f} kPa at {stove}, against a minimum of {limit:.1f} kPa.",
+        value=value,
+        stove=stove,
+        limit=limit,
+    )
+    return past_limit(limit - value, (said,))
 
 
-def _rich(point: Point, finding: Finding) -> Seen:
+def _rich(finding: Finding) -> Seen:
     ratio, bounds = finding.outcome.ratio, finding.outcome.ratio_bounds
     if ratio is None or bounds is None:
         return Sight.NEAR
     said = say(
         "Air/gas is {ratio:.2f}, against a rich bound of {bound:.2f}.", ratio=ratio, bound=bounds[0]
     )
-    return past_limit(point, 100 * (1 - ratio / bounds[0]), (said,))
+    return past_limit(100 * (1 - ratio / bounds[0]), (said,))
 
 
 def _sensor_faults(stove: str, finding: Finding) -> Sights:
     suspect = finding.outcome.suspect
     for signal, why in suspect.items():
-        yield Point(Kind.SENSOR, stove, signal), (why, *_who_steers(finding))
+        yield Point(Kind.SENSOR, stove, signal), (why, *who_steers(finding))
     if len(suspect) >= MANY_SIGNALS:
-        signals = ", ".join(SIGNALS[signal].label for signal in suspect)
-        said = say("Distrusted: {signals}.", signals=signals)
-        yield Point(Kind.INSTRUMENTS, stove), (said, *_who_steers(finding))
+        labels = (Phrase(SIGNALS[signal].label) for signal in suspect)
+        said = (say("{signal} is distrusted.", signal=label) for label in labels)
+        yield Point(Kind.INSTRUMENTS, stove), (*said, *who_steers(finding))
 
 
 def _failover(finding: Finding) -> Seen:
@@ -141,16 +154,18 @@ def _failover(finding: Finding) -> Seen:
     # With all able and one in charge, the main controller is only waiting to take over again.
     if outcome.suspect or not outcome.advice or (outcome.controller and not unable):
         return Sight.NEAR
-    return (*_who_steers(finding), *unable[:1])
+    return (*who_steers(finding), *unable[:1])
 
 
-def _who_steers(finding: Finding) -> Detail:
+def who_steers(finding: Finding) -> Detail:
+    """Nothing while the main controller does. The screens say it in the same words."""
     outcome = finding.outcome
     if not (outcome.failed_over and outcome.advice):
         return ()
     if outcome.controller is None:
         return (say("No controller can take over, so the valves are held."),)
-    return (say("Failover: {controller} has taken over.", controller=outcome.controller),)
+    controller = CONTROLLER_NAMES.get(outcome.controller, outcome.controller)
+    return (say("Failover: {controller} has taken over.", controller=controller),)
 
 
 def _overdue(site: Site, findings: Mapping[str, Finding]) -> Seen:
@@ -172,10 +187,10 @@ def _overdue(site: Site, findings: Mapping[str, Finding]) -> Seen:
     return late or Sight.GONE
 
 
-def _shortfall(point: Point, forecast: Any) -> Seen:
+def _shortfall(forecast: Any) -> Seen:
     if not forecast or forecast["minutes_to_loss"] is None:
         return Sight.GONE
     blow_minutes = (len(forecast["blast_temp"]) - 1) * forecast["step_seconds"] / 60
     early = blow_minutes - forecast["minutes_to_loss"]
     said = say("It loses the set point about {early:.0f} min before its blow ends.", early=early)
-    return past_limit(point, early - SHORTFALL_MINUTES, (said,))
+    return past_limit(early - SHORTFALL_MINUTES, (said,))

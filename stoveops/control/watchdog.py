@@ -15,10 +15,10 @@ from stoveops.alarms.catalogue import Kind, Point
 from stoveops.alarms.gates import Seen, Sight
 from stoveops.alarms.handling import end_expired_shelvings
 from stoveops.alarms.journal import plant_now_ms
-from stoveops.alarms.models import AlarmMemory
+from stoveops.alarms.models import AlarmMemory, Tuning
 from stoveops.control.tick import heartbeat_patience
 from stoveops.plant.models import Battery, Stove
-from stoveops.process.advice import say
+from stoveops.process.advice import Phrase, say
 from stoveops.process.samples import to_ms
 
 logger = logging.getLogger(__name__)
@@ -32,10 +32,11 @@ def look() -> None:
     """Several web servers may look at once, and still raise each alarm once."""
     end_expired_shelvings()
     stored = dict(AlarmMemory.objects.filter(watcher=WATCHER).values_list("battery_id", "gates"))
+    tuned = dict(Tuning.objects.values_list("battery_id", "timings"))
     batteries = Battery.objects.select_related("loop", "link")
     for battery in batteries.defer("loop__state", "loop__latest", "loop__forecasts"):
         if battery.latest_ms or battery.site.link:  # otherwise no feed is expected yet
-            alarms = Annunciator(battery, WATCHER, stored.get(battery.pk))
+            alarms = Annunciator(battery, WATCHER, stored.get(battery.pk), tuned.get(battery.pk))
             # Delays run on the wall's clock, since a simulated one stops with its link.
             alarms.observe(to_ms(timezone.now()), _feed_conditions(battery), plant_now_ms(battery))
             alarms.store()
@@ -57,7 +58,7 @@ def _feed_conditions(battery: Battery) -> dict[Point, Seen]:
     return {LINK: problem or Sight.GONE}
 
 
-def report_unconfirmed(stove: Stove, why: str) -> None:
+def report_unconfirmed(stove: Stove, why: Phrase | str) -> None:
     raise_momentary(stove.battery, Point(Kind.UNCONFIRMED, stove.name), say("{why}", why=why))
 
 

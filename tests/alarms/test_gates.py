@@ -17,7 +17,7 @@ def changes(sights):
     return [
         (3 * index, edge.change)
         for index, sight in enumerate(sights)
-        for seen in [sight if isinstance(sight, Sight) else past_limit(DOME, sight, HOT)]
+        for seen in [sight if isinstance(sight, Sight) else past_limit(sight, HOT)]
         for edge in pass_through(gates, 3000 * index, {DOME: seen})
     ]
 
