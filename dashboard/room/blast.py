@@ -37,7 +37,17 @@ class Curve(Struct):
 
     @classmethod
     def current(cls, desk: Desk) -> dict[str, Self]:
-        return {name: msgspec.convert(said, cls) for name, said in desk.loop.forecasts.items()}
+        """A provisional forecast starts where its burn ends, but its blow must wait its turn."""
+        curves = {name: msgspec.convert(said, cls) for name, said in desk.loop.forecasts.items()}
+        blow_ms = round(desk.battery.site.battery.on_blast_minutes * MINUTE_MS)
+        blowing = (it for it in desk.findings.values() if it.phase is Phase.ON_BLAST)
+        turn_ms = max((it.phase_since_ms + blow_ms for it in blowing), default=0)
+        turn_ms = max(turn_ms, desk.loop.time_ms)
+        for curve in sorted(curves.values(), key=lambda it: it.start_ms):
+            if curve.provisional:
+                curve.start_ms = max(curve.start_ms, turn_ms)
+                turn_ms = curve.start_ms + blow_ms
+        return curves
 
     @property
     def provisional(self) -> bool:
@@ -92,7 +102,7 @@ def outlook(panel: StovePanel, curve: Curve | None) -> list[Notice]:
 
 def _shortfall(panel: StovePanel) -> Notice | None:
     """What is measured outranks what was forecast."""
-    set_point, blast = panel.site.battery.blast_set_point, panel.gauges["blast_temp"]
+    set_point, blast = panel.set_point, panel.gauges["blast_temp"]
     settled = panel.phase is Phase.ON_BLAST and panel.phase_minutes >= SETTLING_MINUTES
     if not (settled and set_point and blast.trusted and blast.value):
         return None

@@ -39,7 +39,7 @@ def blow_figure(panel: StovePanel, curve: Curve | None) -> Json:
     traces += _this_blow(panel) if blowing else _last_blow(panel)
     if not traces:
         return {"data": [], "layout": {"xaxis": {"visible": False}, "yaxis": {"visible": False}}}
-    set_point = panel.site.battery.blast_set_point
+    set_point = panel.set_point
     minutes = {"text": _("Minutes into the blow"), "font": {"size": 12}}
     layout: Json = {
         "xaxis": {"title": minutes, "rangemode": "tozero"},

@@ -1,26 +1,36 @@
-"""What is abnormal now, in words: about a battery's feed, and about one stove."""
+"""What is abnormal now, in words: about a battery's feed, and about one stove.
+
+A screen says it at once. The alarms of `control.conditions` wait out their delays.
+"""
 
 from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
 
 from dashboard.room.gauges import Gauge
-from dashboard.room.words import Notice, Tone, controller_label, signal_label, spoken
+from dashboard.room.words import Notice, Tone, signal_label, spoken
 from dashboard.templatetags.stoveops import plant_time
+from stoveops.control.conditions import who_steers
 from stoveops.control.desk import Desk, Finding
+from stoveops.control.lateness import is_overloaded
 from stoveops.control.loop.orders import Mode
+from stoveops.control.loop.outcome import Outcome
 from stoveops.control.models import StoveControl
+from stoveops.process.advice import Phrase
 
 
 def is_live(desk: Desk) -> bool:
     return any(desk.live_finding(stove) for stove in desk.controls)
 
 
-def feed_notices(desk: Desk, link_problem: str | None) -> Iterator[Notice]:
+def feed_notices(desk: Desk, link_problem: Phrase | str | None) -> Iterator[Notice]:
     battery = desk.battery
     if link_problem:
-        yield Notice(Tone.ALARM, _("Link fault"), link_problem)
+        yield Notice(Tone.ALARM, _("Link fault"), spoken(link_problem))
     if is_live(desk):
+        if is_overloaded(desk):
+            effect = _("Every reading is stored, but advice passes over some. Tell an engineer.")
+            yield Notice(Tone.WARNING, _("The server is overloaded"), effect)
         return
     if not battery.latest_ms:
         hint = _("They will appear here as soon as a link or the samples API delivers them.")
@@ -46,17 +56,13 @@ def stove_notices(
         yield Notice(Tone.ALARM, _("The guard cannot hold the limit"), limited)
     elif outcome.cutback:
         yield Notice(Tone.WARNING, _("Cutback"), limited)
-    if outcome.failed_over and outcome.advice and control.mode != Mode.OFF:
-        yield _failover(control, finding)
+    if control.mode != Mode.OFF:
+        yield from (_failover(control, outcome, said) for said in who_steers(finding))
     for signal, why in outcome.suspect.items():
         yield Notice(Tone.WARNING, _("%s suspect") % signal_label(signal), spoken(why))
 
 
-def _failover(control: StoveControl, finding: Finding) -> Notice:
-    outcome = finding.outcome
+def _failover(control: StoveControl, outcome: Outcome, said: Phrase) -> Notice:
     main = outcome.advice.get(control.main)
     why = spoken(main.reason) if main and not main.able else ""
-    if outcome.controller is None:
-        return Notice(Tone.ALARM, _("No controller in charge, valves held"), why)
-    names = {"new": controller_label(outcome.controller), "main": controller_label(control.main)}
-    return Notice(Tone.WARNING, _("Failover: %(new)s has taken over from %(main)s") % names, why)
+    return Notice(Tone.WARNING if outcome.controller else Tone.ALARM, spoken(said), why)

@@ -97,12 +97,13 @@ def firing(site: Site, stove: str) -> Json:
     return _stacked(rows, legend=True)
 
 
-def blast(site: Site, curves: dict[str, Curve], measured: float | None) -> Json:
+def blast(
+    site: Site, curves: dict[str, Curve], measured: float | None, set_point: float | None
+) -> Json:
     """The hot blast main so far, and each stove's forecast from here on."""
     traces = [_signal(name, "blast_temp") | {"name": name} for name in site.battery.stoves]
     for name, curve in curves.items():
         traces += forecast_traces(curve, curve.times_ms, _("%s forecast") % name)
-    set_point = site.battery.blast_set_point
     levels = [Level(set_point, _("set point"), "dot")] if set_point else []
     figure = _stacked([Row("°C", traces, levels)], legend=False)
     figure["layout"]["yaxis"] |= blast_span(set_point or measured)

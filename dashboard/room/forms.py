@@ -41,6 +41,14 @@ class OverrideForm(ActionForm):
     reason = forms.CharField(label=_("Reason"), max_length=MAX_REASON_CHARACTERS)
 
 
+def decision_forms() -> dict[str, ActionForm]:
+    """For room/acting.html."""
+    return {
+        "override_form": OverrideForm(auto_id="override-%s"),
+        "reject_form": RejectForm(auto_id="reject-%s"),
+    }
+
+
 class ModeForm(ActionForm):
     mode = forms.TypedChoiceField(label=_("Mode"), choices=[(m, m) for m in Mode], coerce=Mode)
 

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 from django.template.loader import render_to_string
 from django.utils import timezone, translation
+from django.utils.module_loading import import_string
 
 from dashboard.room import figures
 from dashboard.room.blast import Blast, Curve, outlook
@@ -14,7 +15,7 @@ from dashboard.room.conditions import feed_notices, is_live
 from dashboard.room.figures import Json
 from dashboard.room.opinions import network_of, opinions_of
 from dashboard.room.panel import StovePanel
-from dashboard.room.screen import Screen
+from dashboard.room.screen import PLAIN_VIEWS, Screen
 from dashboard.room.timeline import Timeline
 from dashboard.room.trend import load_trend, window_ms
 from dashboard.room.words import MODES
@@ -59,6 +60,9 @@ def render_frame(screen: Screen, desk: Desk, last: Frame | None = None) -> Frame
             "clock": f"{from_ms(now_ms).astimezone(battery.site.zone):%Y-%m-%d %H:%M:%S %Z}",
             "notices": list(feed_notices(desk, link["problem"])),
         }
+        if screen.view in PLAIN_VIEWS:
+            html = import_string(PLAIN_VIEWS[screen.view])(screen, desk, context)
+            return Frame(battery.pk, desk.loop.time_ms, battery.fresh_seconds, html, {}, {})
         html, charts = (_stove if screen.stove else _overview)(screen, desk, context)
     trend = load_trend(screen, battery, _joins_at(last, desk) or now_ms, now_ms)
     trend["window"] = window_ms(screen, battery.site)
@@ -84,7 +88,8 @@ def _overview(screen: Screen, desk: Desk, context: dict[str, Any]) -> tuple[str,
         f"trend-{n}": figures.temperatures(site, name, small=True)
         for n, name in enumerate(desk.controls)
     }
-    charts["blast"] = figures.blast(site, curves, blast.gauge.value if blast.gauge else None)
+    measured = blast.gauge.value if blast.gauge else None
+    charts["blast"] = figures.blast(site, curves, measured, desk.loop.set_point)
     return render_to_string("room/live/overview.html", context), charts
 
 

@@ -74,15 +74,22 @@ def gauges_of(
     finding: Finding, limits: Limits, wanted: Valves, envelope: dict[str, Range]
 ) -> dict[str, Gauge]:
     gauges = {signal: _measured(finding, signal) for signal in SIGNALS}
+    gauges["dome_temp"], gauges["waste_gas_temp"] = temperatures_of(finding, limits)
     burning = finding.reading.phase is Phase.ON_GAS
-    dome, waste_gas = nearness(limits, finding.reading)
-    _temperature(gauges["dome_temp"], limits.dome_max, dome, burning)
-    gauges["dome_temp"].mark("target", limits.dome_target)
-    _temperature(gauges["waste_gas_temp"], limits.waste_gas_max, waste_gas, burning)
     _valve(gauges["gas_valve"], envelope.get("gas", limits.gas_valve), wanted.gas)
     _valve(gauges["air_valve"], envelope.get("air", limits.air_valve), wanted.air)
     _gas_pressure(gauges["gas_pressure"], limits.gas_pressure_min, burning)
     return gauges | {"ratio": _ratio(finding)}
+
+
+def temperatures_of(finding: Finding, limits: Limits) -> list[Gauge]:
+    dome, waste_gas = _measured(finding, "dome_temp"), _measured(finding, "waste_gas_temp")
+    burning = finding.reading.phase is Phase.ON_GAS
+    dome_near, waste_gas_near = nearness(limits, finding.reading)
+    _temperature(dome, limits.dome_max, dome_near, burning)
+    dome.mark("target", limits.dome_target)
+    _temperature(waste_gas, limits.waste_gas_max, waste_gas_near, burning)
+    return [dome, waste_gas]
 
 
 def _measured(finding: Finding, name: str) -> Gauge:

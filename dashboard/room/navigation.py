@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from django.urls import NoReverseMatch, reverse
 from django.utils.translation import gettext_lazy as _
 
-from stoveops.access.roles import Role, batteries_for, roles_of
+from stoveops.access.roles import Role, batteries_for, roles_anywhere
 from stoveops.plant.models import Battery
 
 BATTERY_COOKIE = "stoveops_battery"  # set by masthead.js
@@ -123,7 +123,7 @@ class Navigation:
         return self._view.startswith((page.view, *page.covers))
 
     def _links(self, pages: tuple[Page, ...]) -> list[Link]:
-        roles = {None, *roles_of(self.request.user)}
+        roles = {None, *roles_anywhere(self.request.user)}
         return [
             Link(page.label, url, self._is_on(page))
             for page in pages

@@ -7,13 +7,14 @@ from functools import cached_property
 from math import ceil
 from typing import Any, NamedTuple
 
+import msgspec
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from dashboard.room import words
 from dashboard.room.conditions import is_live, stove_notices
-from dashboard.room.gauges import Gauge, gauges_of
+from dashboard.room.gauges import Gauge, gauges_of, temperatures_of
 from dashboard.room.words import Notice, Tone, number, spoken
 from stoveops.control.desk import Desk, Finding
 from stoveops.control.loop.orders import Mode
@@ -60,6 +61,7 @@ class StovePanel:
     def __init__(self, desk: Desk, name: str, link: dict[str, Any]) -> None:
         self.name = name
         self.site = desk.battery.site
+        self.set_point = desk.loop.set_point
         self.control: StoveControl = desk.controls[name]
         self.finding = desk.findings.get(name) or _nothing_known(name)
         self.live = desk.live_finding(name) is not None
@@ -109,6 +111,10 @@ class StovePanel:
         return gauges_of(self.finding, self.site.limits, wanted, self.control.envelope)
 
     @property
+    def temperatures(self) -> list[Gauge]:
+        return temperatures_of(self.finding, self.site.limits)
+
+    @property
     def other_gauges(self) -> list[Gauge]:
         """Those with no bar of their own, if the stove reports them."""
         rest = (gauge for gauge in self.gauges.values() if gauge.scale is None)
@@ -123,7 +129,7 @@ class StovePanel:
         standing = self.control.recommendation
         if not (self.live and standing and _seconds_until(standing.expires_at)):
             return None
-        reason = spoken(Phrase(**standing.reason))
+        reason = spoken(msgspec.convert(standing.reason, Phrase))
         source = words.controller_label(standing.controller)
         return Ask(standing, self.moves(standing.valves), reason, source)
 
@@ -144,7 +150,7 @@ class StovePanel:
         tone, state = COMMAND_STATES[command["status"]]
         moves = self.moves(command["target"])
         what = ", ".join(f"{move.label} {move.end} %" for move in moves) or _("Back to local")
-        return Notice(tone, str(state), f"{what}. {command['note']}".strip())
+        return Notice(tone, str(state), f"{what}. {spoken(command['note'])}".strip())
 
     def moves(self, target: Valves) -> list[Move]:
         reading = self.finding.reading
@@ -162,9 +168,9 @@ class StovePanel:
             yield from stove_notices(self.control, self.finding, self.gauges)
         blocked = self._link["blocked"].get(self.name)
         if blocked and self.live and self.phase is Phase.ON_GAS:
-            yield Notice(Tone.WARNING, _("Cannot write"), blocked)
-        if self.control.note:
-            yield Notice(Tone.WARNING, self.control.note)
+            yield Notice(Tone.WARNING, _("Cannot write"), spoken(blocked))
+        if why := self.control.shed_reason:
+            yield Notice(Tone.WARNING, _("Left auto"), spoken(why))
 
 
 def planned_minutes(site: Site, phase: Phase | None) -> float | None:

@@ -10,6 +10,9 @@ from msgspec import Struct
 from stoveops.plant.models import Battery
 
 WINDOW_MINUTES = (15, 60, 240, 480)
+# Screens with no charts. Each function takes the screen, the desk and a context, and gives HTML.
+PLAIN_VIEWS = {"queue": "dashboard.supervision.queue.render_battery"}
+WALL = "wall"  # the overview, with nothing to press
 
 
 class Screen(Struct, frozen=True):
@@ -18,12 +21,15 @@ class Screen(Struct, frozen=True):
     minutes: int = 240
     language: str = "en"
     supervises: bool = False  # only shows the buttons; each action checks the role itself
+    view: str = ""
 
     def __post_init__(self) -> None:
         if self.minutes not in WINDOW_MINUTES:
             raise ValueError(f"minutes must be one of {WINDOW_MINUTES}")
         if self.language not in dict(settings.LANGUAGES):
             raise ValueError("unknown language")
+        if self.view not in ("", WALL, *PLAIN_VIEWS):
+            raise ValueError("unknown view")
 
     @classmethod
     def parse(cls, query: str, **known: object) -> Self | None:
@@ -41,3 +47,12 @@ class Screen(Struct, frozen=True):
     @property
     def query(self) -> str:
         return urlencode(msgspec.structs.asdict(self) | {"supervises": int(self.supervises)})
+
+    @property
+    def on_wall(self) -> bool:
+        return self.view == WALL
+
+    @property
+    def socket(self) -> str:
+        path = f"wall/{self.battery}" if self.on_wall else f"batteries/{self.battery}/screen"
+        return f"/ws/{path}/?{self.query}"

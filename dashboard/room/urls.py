@@ -4,7 +4,7 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 from django.views.i18n import set_language
 
-from dashboard.room import actions, audit, views
+from dashboard.room import actions, audit, plant, views
 
 of_battery = [
     path("", views.overview, name="overview"),
@@ -21,6 +21,8 @@ of_battery = [
 app_name = "room"
 urlpatterns = [
     path("", views.home, name="home"),
+    path("plant/", plant.plant, name="plant"),
+    path("plant/live/", plant.plant_live, name="plant_live"),
     path("batteries/<slug:slug>/", include(of_battery)),
     path("audit/", include(([path("", audit.audit_log, name="index")], "audit"))),
     path("language/", login_not_required(set_language), name="language"),

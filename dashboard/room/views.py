@@ -1,5 +1,7 @@
 """The overview and the stove page, and the trend that their charts start from."""
 
+from typing import Any
+
 import msgspec
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -9,7 +11,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_safe
 
-from dashboard.room.forms import AutoForm, OverrideForm, RejectForm
+from dashboard.room.forms import AutoForm, decision_forms
 from dashboard.room.frame import now_of, render_frame
 from dashboard.room.navigation import current_battery
 from dashboard.room.screen import WINDOW_MINUTES, Screen
@@ -42,44 +44,54 @@ def stove(request: HttpRequest, slug: str, name: str) -> HttpResponse:
 @never_cache
 @gzip_page
 def trend(request: HttpRequest, slug: str) -> HttpResponse:
-    screen, desk = _open(request.GET.urlencode(), battery=slug)
+    return trend_response(*open_screen(request.GET.urlencode(), battery=slug))
+
+
+def trend_response(screen: Screen, desk: Desk) -> HttpResponse:
     now_ms = now_of(desk)
     since_ms = now_ms - window_ms(screen, desk.battery.site)
-    # An open screen asks again every few minutes, so its login never runs out under it.
-    request.session.modified = True
     body = msgspec.json.encode(load_trend(screen, desk.battery, since_ms, now_ms))
     return HttpResponse(body, content_type="application/json")
 
 
 @never_cache  # or Back would show old values as if they were live
 def _page(request: HttpRequest, template: str, query: str, **known: str) -> HttpResponse:
-    supervises = Role.SUPERVISOR in roles_of(request.user)
-    screen, desk = _open(query, language=get_language(), supervises=supervises, **known)
-    battery, frame = desk.battery, render_frame(screen, desk)
-    context = {
+    supervises = Role.SUPERVISOR in roles_of(request.user, known["battery"])
+    screen, desk = open_screen(
+        query, language=get_language(), supervises=supervises, view="", **known
+    )
+    trend_url = f"{reverse('room:trend', args=[screen.battery])}?{screen.query}"
+    context = screen_context(screen, desk, trend_url)
+    if supervises:
+        context |= decision_forms()
+    if supervises and screen.stove:
+        context["auto_form"] = AutoForm.for_site(desk.battery.site)
+    return render(request, template, context)
+
+
+def screen_context(screen: Screen, desk: Desk, trend_url: str) -> dict[str, Any]:
+    """For room/screen.html."""
+    site, frame = desk.battery.site, render_frame(screen, desk)
+    return {
         "screen": screen,
-        "battery": battery,
+        "battery": desk.battery,
         "windows": WINDOW_MINUTES,
         "html": frame.html,
-        "override_form": OverrideForm(auto_id="override-%s"),
-        "reject_form": RejectForm(auto_id="reject-%s"),
-        "auto_form": AutoForm.for_site(battery.site),
+        "socket": screen.socket,
         "start": {
-            "socket": f"/ws/batteries/{battery.slug}/screen/?{screen.query}",
-            "trendUrl": f"{reverse('room:trend', args=[battery.slug])}?{screen.query}",
-            "zone": battery.site.battery.time_zone,
+            "trendUrl": trend_url,
+            "zone": site.battery.time_zone,
             "limits": {
                 "rows": MAX_ROWS,
-                "staleMs": battery.site.stale_seconds * 1000,
-                "gapMs": battery.site.gap_seconds * 1000,
+                "staleMs": site.stale_seconds * 1000,
+                "gapMs": site.gap_seconds * 1000,
             },
             "frame": msgspec.json.decode(frame.as_json()) | {"html": None},
         },
     }
-    return render(request, template, context)
 
 
-def _open(query: str, **known: object) -> tuple[Screen, Desk]:
+def open_screen(query: str, **known: object) -> tuple[Screen, Desk]:
     screen = Screen.parse(query, **known)
     if not (screen and (battery := screen.find_battery())):
         raise Http404

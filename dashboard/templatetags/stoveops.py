@@ -6,7 +6,7 @@ from typing import Any
 from django import template
 
 from dashboard.room.navigation import Navigation
-from stoveops.access.roles import roles_of
+from stoveops.access.roles import roles_anywhere, roles_of
 from stoveops.plant.models import Battery
 from stoveops.process.samples import from_ms
 
@@ -20,9 +20,11 @@ def navigation(context: template.Context) -> Navigation:
 
 
 @register.filter
-def roles(user: Any) -> list[str]:
+def roles(user: Any, battery: Battery | str | None = None) -> list[str]:
     """For showing or hiding a control. The view behind it still checks the role."""
-    return sorted(roles_of(user)) if user else []
+    if not user:
+        return []
+    return sorted(roles_of(user, battery) if battery else roles_anywhere(user))
 
 
 @register.filter

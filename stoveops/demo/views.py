@@ -6,7 +6,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 
-from stoveops.access.roles import Role, require_role
+from stoveops.access.roles import Role, batteries_for, require_role
 from stoveops.collector.faults import clear_faults, inject_fault, list_faults
 from stoveops.plant.models import Battery
 from stoveops.simulator.faults import Fault, FaultKind
@@ -38,7 +38,7 @@ class FaultForm(forms.Form):
 
 
 def faults(request: HttpRequest) -> HttpResponse:
-    simulated = [battery for battery in Battery.objects.all() if battery.simulated]
+    simulated = [battery for battery in batteries_for(request.user) if battery.simulated]
     battery = next((it for it in simulated if request.GET.get("battery") in (None, it.slug)), None)
     if battery is None:
         raise Http404
@@ -54,7 +54,7 @@ def faults(request: HttpRequest) -> HttpResponse:
 
 
 def _change_faults(request: HttpRequest, battery: Battery) -> None:
-    require_role(request.user, *Role)
+    require_role(request.user, *Role, battery=battery)
     form = FaultForm(request.POST)
     form.fields["stove"] = forms.ChoiceField(
         required=False, choices=[(name, name) for name in battery.stoves_by_name]

@@ -27,7 +27,7 @@ def test_an_alarm_sounds_is_silenced_and_is_acknowledged_from_any_page(embedded,
         station.post(stretch(datetime.now(UTC) - timedelta(seconds=30), 30))  # and no more
         expect(banner).to_contain_text("Link lost")
         page.get_by_role("heading", level=1).click()
-        page.wait_for_function("beeps > 0")
+        page.wait_for_function("() => beeps > 0")
         silence.click()
 
         page.goto(f"{url}/alarms/")

@@ -33,7 +33,7 @@ DRAW = """async ([trace, zone]) => {
 
 def test_a_zoom_is_shared_and_survives_updates(advising, page):
     advising.open(page, path="stoves/S1/?minutes=15")
-    page.wait_for_function("document.getElementById('comparison').data?.[2].x.length > 10")
+    page.wait_for_function("() => document.getElementById('comparison').data?.[2].x.length > 10")
     assert "Expert advising" in page.locator("#comparison").text_content()
     box = page.locator("#comparison").bounding_box()
     height = box["y"] + box["height"] * 0.7
@@ -44,7 +44,7 @@ def test_a_zoom_is_shared_and_survives_updates(advising, page):
     back = page.get_by_role("button", name="Charts back to live")
     expect(back).to_be_visible()
     comparison, temperatures = RANGE.format("comparison"), RANGE.format("temperatures")
-    page.wait_for_function(f"String({comparison}) === String({temperatures})")
+    page.wait_for_function(f"() => String({comparison}) === String({temperatures})")
     zoomed = page.evaluate(comparison)
     first, last = map(datetime.fromisoformat, zoomed)
     assert 200 < (last - first).total_seconds() < 400
@@ -53,12 +53,14 @@ def test_a_zoom_is_shared_and_survives_updates(advising, page):
     expect(page.locator('[data-signal="waste_gas_temp"] b')).to_have_text("253")
     assert page.evaluate(comparison) == zoomed
     back.click()
-    page.wait_for_function(f"{comparison}[1] > '{zoomed[1]}' && {comparison}[0] < '{zoomed[0]}'")
+    page.wait_for_function(
+        f"() => {comparison}[1] > '{zoomed[1]}' && {comparison}[0] < '{zoomed[0]}'"
+    )
 
 
 def test_the_overview_fits_its_screens_and_follows_the_theme(advising, page):
     overflow = "({ w: document.body.scrollWidth - innerWidth, h: document.body.scrollHeight })"
-    pen = "document.getElementById('trend-0').data?.[0].line.color"
+    pen = "() => document.getElementById('trend-0').data?.[0].line.color"
     advising.open(page)
     light = page.wait_for_function(pen).json_value()
     assert page.evaluate(overflow) == {"w": 0, "h": 1080}
@@ -82,7 +84,7 @@ def test_a_day_of_frames_keeps_one_window_with_its_spikes_and_gaps(station, page
 
 def test_a_change_of_clocks_loses_no_point_and_names_stay_text(station, page):
     station.open(page)
-    page.wait_for_function("window.Plotly")
+    page.wait_for_function("() => window.Plotly")
     change_ms = datetime(2026, 10, 25, 1, tzinfo=UTC).timestamp() * 1000
     times = [change_ms + minutes * 60_000 for minutes in (-30, 0, 30)]
     name = '<a href="/x">S1</a>'

@@ -10,7 +10,8 @@ SET_MODE = """async (mode) => {
 }"""
 NOTE_NEW_BUTTONS = """() => new MutationObserver(() => {
     const button = document.querySelector(".task .primary");
-    if (button && button !== window.known) [window.known, window.born] = [button, button.disabled];
+    if (button && button !== window.known)
+        [window.known, window.born] = [button, button.ariaDisabled];
 }).observe(document.getElementById("live"), { subtree: true, childList: true })"""
 
 
@@ -43,7 +44,7 @@ def test_a_click_that_began_on_one_recommendation_never_approves_the_next(advisi
     page.mouse.down()
     page.evaluate(NOTE_NEW_BUTTONS)
     replace_recommendation(page)
-    assert page.evaluate("window.born") is True, "a new offer takes no click at first"
+    assert page.evaluate("window.born") == "true", "a new offer takes no click at first"
     expect(approve).to_be_enabled()
     page.mouse.up()
     page.keyboard.press("Enter")

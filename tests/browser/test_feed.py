@@ -4,9 +4,8 @@ from datetime import UTC, datetime, timedelta
 
 from playwright.sync_api import expect
 
-from dashboard.live.consumer import NO_LONGER_ALLOWED
 from tests.support.programs import free_port
-from tests.support.shift import PASSWORD, stretch
+from tests.support.shift import stretch
 
 DOME = '[data-stove="S1"] [data-signal="dome_temp"] b'
 DOME_LINE = "document.getElementById('trend-0').data?.[0].y"
@@ -17,7 +16,7 @@ def ago(seconds):
 
 
 def wait_for_dome_line(page, value):
-    page.wait_for_function(f"{DOME_LINE}?.some((y) => Math.round(y) === {value})")
+    page.wait_for_function(f"() => {DOME_LINE}?.some((y) => Math.round(y) === {value})")
 
 
 def test_readings_are_shown_live_and_marked_stale_when_they_stop(station, page):
@@ -74,25 +73,3 @@ def test_after_the_server_returns_the_chart_has_what_it_missed(screens, station,
         wait_for_dome_line(page, 1250)
         expect(page.locator(DOME)).to_have_text("1260")
     assert page.evaluate(DOME_LINE).count(None) == 2
-
-
-def test_a_login_that_has_ended_is_said(station, page):
-    sockets = []
-    page.route_web_socket("**/screen/*", lambda it: (sockets.append(it), it.connect_to_server()))
-    station.open(page)
-    page.context.clear_cookies()
-    sockets[0].close()
-    expect(page.get_by_text("Your login has ended")).to_be_visible()
-    page.get_by_role("link", name="Log in again").click()
-    expect(page.get_by_label("Password")).to_be_visible()
-
-
-def test_a_change_of_user_in_another_window_reaches_this_one(station, page):
-    sockets = []
-    page.route_web_socket("**/screen/*", lambda it: (sockets.append(it), it.connect_to_server()))
-    station.open(page)
-    form = {"username": "operator", "password": PASSWORD}
-    form["csrfmiddlewaretoken"] = page.locator("#act input").input_value()
-    assert page.request.post(f"{station.url}/accounts/login/", form=form).ok
-    sockets[0].close(code=NO_LONGER_ALLOWED)  # as the server does at its next check
-    expect(page.locator(".user")).to_have_text("operator")

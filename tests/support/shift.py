@@ -10,6 +10,7 @@ import httpx
 import msgspec
 
 from stoveops.process.signals import Phase, Reading, Sample
+from tests.support.demo import log_in
 from tests.support.plant import BURNING, SITE_FILE
 
 PASSWORD = "a password for screens"
@@ -23,7 +24,7 @@ from django.contrib.auth.models import Group, User
 from stoveops.access.tokens import issue_token
 from stoveops.plant.sites import save_site
 password, sites = json.load(sys.stdin)
-for role in ("operator", "supervisor"):
+for role in ("operator", "supervisor", "engineer"):
     User.objects.create_user(role, password=password).groups.add(Group.objects.get(name=role))
 batteries = [save_site(site, "tests") for site in sites]
 print(json.dumps({battery.slug: issue_token(battery, "feed", "tests") for battery in batteries}))
@@ -59,7 +60,7 @@ def site_named(slug):
 
 
 def set_up(installation, sites):
-    """Adds an operator, a supervisor and the batteries. Gives each battery's token."""
+    """Adds a user for each role, and the batteries. Gives each battery's token."""
     asked = json.dumps([PASSWORD, sites])
     return json.loads(installation.run("shell", "-v0", "-c", _SET_UP, stdin=asked))
 
@@ -98,8 +99,5 @@ class Station:
             feeder.join()
 
     def open(self, page, user="supervisor", path=""):
-        page.goto(f"{self.url}/batteries/{self.slug}/{path}")
-        page.get_by_label("Username").fill(user)
-        page.get_by_label("Password").fill(PASSWORD)
-        page.get_by_role("button", name="Log in").click()
+        log_in(page, f"{self.url}/batteries/{self.slug}/{path}", user, PASSWORD)
         page.wait_for_selector("body[data-connection=live]")

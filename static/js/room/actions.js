@@ -19,13 +19,14 @@ export function enableActions() {
     if (sending && !("always" in button.dataset)) return;
     showAnswer(await send(button.formAction, new FormData(act, button)));
   });
-  document.addEventListener("click", ({ target }) => {
-    if (target.dataset.opens) openDialog(target);
-    if ("closes" in target.dataset) target.closest("dialog").close();
+  // Not the disabled attribute, which would take the keyboard's focus away.
+  document.addEventListener("click", (event) => {
+    const { target } = event;
+    if (target.closest("[aria-disabled=true]")) event.preventDefault();
+    else if (target.dataset.opens) openDialog(target);
+    else if ("closes" in target.dataset) target.closest("dialog").close();
   });
-  for (const dialog of document.querySelectorAll("dialog")) {
-    dialog.addEventListener("submit", (event) => submitDialog(event, dialog));
-  }
+  document.getElementById("dialogs").addEventListener("submit", submitDialog);
   answer.addEventListener("click", () => (answer.hidden = true));
 }
 
@@ -53,12 +54,14 @@ function buttons() {
 }
 
 function enableButtons() {
-  const connected = (document.body.dataset.connection ?? "live") === "live";
-  for (const button of buttons()) button.disabled = !connected || arming.has(button);
+  for (const button of buttons()) {
+    const connection = button.closest("[data-connection]")?.dataset.connection ?? "live";
+    button.ariaDisabled = connection !== "live" || arming.has(button) ? "true" : null;
+  }
 }
 
 function noteEndedOffer() {
-  const form = document.querySelector("dialog[open] form");
+  const form = document.querySelector("#dialogs [open] form");
   if (!form || sending) return;
   const stands = live.querySelector(`[data-action="${form.getAttribute("action")}"]`);
   form.querySelector("[data-ended]").hidden = Boolean(stands);
@@ -81,10 +84,11 @@ function openDialog(button) {
   dialog.showModal();
 }
 
-async function submitDialog(event, dialog) {
+async function submitDialog(event) {
   event.preventDefault();
   if (sending) return;
   const form = event.target;
+  const dialog = form.closest("dialog");
   const body = new FormData(form);
   for (const [name, token] of new FormData(act)) body.set(name, token);
   const result = await send(form.getAttribute("action"), body);

@@ -1,10 +1,32 @@
 // Make an element's content equal to new HTML by changing only what differs, so that focus, hover
 // and scrolling survive. data-keep marks a chart, which is left alone; a changed data-key rebuilds.
 
+const MEANING = ["href", "name", "value", "formaction", "data-action"];
+
 export function patch(element, html) {
   const template = document.createElement("template");
   template.innerHTML = html;
-  patchChildren(element, template.content);
+  keepingFocus(element, () => patchChildren(element, template.content));
+}
+
+/** Focus follows its control. If that has gone, focus rests on its box, never on another control. */
+function keepingFocus(element, change) {
+  const focused = document.activeElement;
+  if (focused === element || !element.contains(focused)) return change();
+  const meant = meaningOf(focused);
+  const boxes = [];
+  for (let box = focused.parentElement; element.contains(box); box = box.parentElement) boxes.push(box);
+  change();
+  if (focused.isConnected && meaningOf(focused) === meant) return;
+  const twin = [...element.querySelectorAll("a, button")].find((it) => meaningOf(it) === meant);
+  const heir = twin ?? boxes.find((box) => box.isConnected);
+  if (!twin) heir.tabIndex = -1;
+  heir.focus({ preventScroll: true });
+}
+
+function meaningOf(control) {
+  const key = control.closest("[data-key]")?.dataset.key;
+  return String([control.nodeName, key, ...MEANING.map((name) => control.getAttribute(name))]);
 }
 
 function patchChildren(parent, wanted) {
@@ -27,7 +49,8 @@ function patchNode(node, wanted) {
     if (node.nodeValue !== wanted.nodeValue) node.nodeValue = wanted.nodeValue;
   } else if (!node.hasAttribute("data-keep") && !node.isEqualNode(wanted)) {
     for (const name of node.getAttributeNames()) {
-      if (!wanted.hasAttribute(name)) node.removeAttribute(name);
+      const holdsFocus = name === "tabindex" && node === document.activeElement;
+      if (!wanted.hasAttribute(name) && !holdsFocus) node.removeAttribute(name);
     }
     for (const { name, value } of wanted.attributes) {
       if (node.getAttribute(name) !== value) node.setAttribute(name, value);

@@ -43,8 +43,8 @@ class Room:
 
     def text(self, path="/"):
         """The words of the page's live part."""
-        live = self.html(path).split('<div id="live">')[1].split('<form id="act"')[0]
-        return " ".join(strip_tags(live).split())
+        live = self.html(path).split('<div id="live"')[1].split('<form id="act"')[0]
+        return " ".join(strip_tags(live.partition(">")[2]).split())
 
 
 @pytest.fixture

@@ -69,7 +69,7 @@ def test_a_failover_to_rl_is_announced_with_its_q_values_and_attention(room):
     }
     ControlLoop.objects.update(latest=msgspec.msgpack.encode(findings))
     text = room.text(STOVE)
-    assert "Failover: RL has taken over from Expert No meters." in room.text()
+    assert "Failover: RL has taken over. No meters." in room.text()
     assert "RL in charge Gas valve 55.0 → 54.5 %" in text
     assert "Less gas 0.250 Hold -0.500 More gas -1.000" in text
     assert "2.0% " * 14 + "72.0%" in text

@@ -63,7 +63,7 @@ def test_dead_meters_are_announced_and_the_ratio_becomes_an_estimate(room):
     room.feed(60, gas_flow=None)
     text = room.text("/batteries/test/stoves/S1/")
     assert "Gas flow suspect" in text
-    assert "No controller in charge, valves held The expert needs both flow meters." in text
+    assert "so the valves are held. The expert needs both flow meters." in text
     assert "Air/gas, est. 0.500" in text
 
 

@@ -1,7 +1,5 @@
 from datetime import UTC, datetime
 
-from django.contrib.sessions.models import Session
-
 from dashboard.room.frame import render_frame
 from dashboard.room.screen import Screen
 from stoveops.control.desk import Desk
@@ -46,13 +44,6 @@ def test_frames_join_on_to_each_other_unless_more_came_than_a_frame_brings(room)
     assert second["stoves"]["S3"]["time"] == [first["until"] + 3000, first["until"] + 6000]
     room.feed(1200)
     assert piece()["since"] > second["until"]
-
-
-def test_an_open_screen_keeps_its_login_alive(room):
-    before = Session.objects.get().expire_date
-    room.wait(3600)
-    room.client.get("/batteries/test/trend/")
-    assert (Session.objects.get().expire_date - before).total_seconds() == 3600
 
 
 def test_the_timeline_keeps_its_hours_when_the_clocks_go_back(room, operator):

@@ -1,0 +1,32 @@
+// Asks the server again and again, and never gives up.
+
+const EVERY_MS = 2000;
+const PATIENCE_MS = 8000;
+const LOST_AFTER_FAILURES = 2;
+
+/**
+ * Calls `show(state, text, headers)`, where `state` is "live", or else "lost" or "logged-out" with
+ * no text. Gives a function that asks at once.
+ */
+export function poll(url, show, everyMs = EVERY_MS) {
+  let failures = 0;
+  let asked = 0;
+  let timer = setTimeout(ask, everyMs);
+
+  async function ask() {
+    clearTimeout(timer);
+    const number = ++asked;
+    const options = { redirect: "manual", signal: AbortSignal.timeout(PATIENCE_MS) };
+    const response = await fetch(url, options).catch(() => null);
+    const text = response?.ok ? await response.text().catch(() => null) : null;
+    if (number !== asked) return; // a newer answer is on its way
+    failures = text === null ? failures + 1 : 0;
+    timer = setTimeout(ask, failures ? EVERY_MS : everyMs);
+    if (!failures) show("live", text, response.headers);
+    // A redirect is the login page.
+    else if (failures >= LOST_AFTER_FAILURES) show(response?.type === "opaqueredirect" ? "logged-out" : "lost");
+  }
+
+  for (const event of ["visibilitychange", "userchange"]) document.addEventListener(event, ask);
+  return ask;
+}
