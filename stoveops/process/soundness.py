@@ -24,11 +24,18 @@ HELD_WITHIN = 3.0  # °C
 def is_frozen(
     site: Site, signal: str, time: NDArray[np.float64], values: NDArray[np.float64]
 ) -> bool:
-    """`time` is in seconds. A NaN among `values` ends a run of equal ones."""
+    return bool(frozen_runs(site, signal, time, values))
+
+
+def frozen_runs(
+    site: Site, signal: str, time: NDArray[np.float64], values: NDArray[np.float64]
+) -> list[tuple[int, int]]:
+    """The first and last index of each. `time` is in seconds. A NaN among `values` ends a run."""
     if signal not in FROZEN_SECONDS:
-        return False
+        return []
     starts = np.flatnonzero(np.diff(values, prepend=np.inf))
     ends = np.append(starts[1:], len(values)) - 1
-    stuck = values[starts[time[ends] - time[starts] >= FROZEN_SECONDS[signal]]]
+    stuck = time[ends] - time[starts] >= FROZEN_SECONDS[signal]
     held = {"blast_temp": site.battery.blast_set_point, "dome_temp": site.limits.dome_target}
-    return bool((abs(stuck - (held.get(signal) or -np.inf)) > HELD_WITHIN).any())
+    stuck &= abs(values[starts] - (held.get(signal) or -np.inf)) > HELD_WITHIN
+    return list(zip(starts[stuck].tolist(), ends[stuck].tolist(), strict=True))

@@ -38,6 +38,7 @@ INSTALLED_APPS = [
 # Run for each live battery, in this order: see control/chores.py.
 CHORES = [
     "stoveops.control.summaries.summarise",
+    "stoveops.shifts.catch_up.catch_up",
 ]
 ROOT_URLCONF = "stoveops.urls"
 TEMPLATES = [

@@ -1,0 +1,1 @@
+"""What a shift leaves behind: its log, its report, and how the controllers' advice compared."""

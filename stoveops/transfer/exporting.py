@@ -22,7 +22,7 @@ from stoveops.transfer.export_choices import Format, Subject
 SAMPLES_PER_PIECE = 2_400
 RECORDS_PER_PIECE = 5_000
 
-_WRITERS = {
+WRITERS = {
     Format.CSV: writers.write_csv,
     Format.XLSX: writers.write_xlsx,
     Format.PARQUET: writers.write_parquet,
@@ -86,7 +86,7 @@ def export(battery: Battery, subject: Subject, form: Format, period: range) -> I
     times = pl.col(_INSTANT).dt.convert_time_zone(zone)
     if form is not Format.PARQUET:
         times = times.dt.to_string("%Y-%m-%dT%H:%M:%S%.f%:z")
-    return _WRITERS[form](frame.with_columns(times) for frame in frames)
+    return WRITERS[form](frame.with_columns(times) for frame in frames)
 
 
 def _readings(battery: Battery, period: range) -> Iterator[pl.DataFrame]:

@@ -1,0 +1,26 @@
+"""Where people, or the program, stepped in during a period."""
+
+from stoveops.audit.models import AuditEntry
+from stoveops.control.models import Decision
+from stoveops.plant.models import Battery, Stove
+from stoveops.process.samples import from_ms
+
+CONTROL_ACTIONS = ("mode", "controller", "failover")
+
+
+def departures(stoves: list[Stove], period: range) -> list[Decision]:
+    """The overrides and rejections of a period, oldest first."""
+    during = Decision.objects.filter(
+        stove__in=stoves, time_ms__gte=period.start, time_ms__lt=period.stop
+    )
+    departing = during.exclude(kind=Decision.Kind.APPROVE).select_related("stove", "recommendation")
+    return list(departing.order_by("time_ms", "pk"))
+
+
+def control_changes(battery: Battery, period: range) -> list[AuditEntry]:
+    """Who changed a mode or a controller, and why, oldest first."""
+    during = AuditEntry.objects.filter(
+        time__gte=from_ms(period.start), time__lt=from_ms(period.stop)
+    )
+    changes = during.filter(battery=battery.slug, action__in=CONTROL_ACTIONS).defer("detail")
+    return list(changes.order_by("time", "pk"))

@@ -1,0 +1,197 @@
+"""The figures of a shift or a day, from records that outlive the raw readings."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+from django.db.models import QuerySet
+
+from casebase.blast.schedule import Kind as ForecastKind
+from casebase.models import Forecast
+from stoveops.alarms.journal import plant_now_ms
+from stoveops.control.loop.orders import Mode
+from stoveops.control.models import Decision, Recommendation
+from stoveops.plant.models import Battery, Stove
+from stoveops.plant.rollups import load_buckets
+from stoveops.process.buckets import MINUTE_MS, Floats
+from stoveops.shifts import spells
+from stoveops.shifts.agreement import share
+from stoveops.shifts.breaches import Breach, find_breaches
+from stoveops.shifts.frozen import REACH_MS, Fault, find_frozen
+from stoveops.shifts.limits import limits_at
+from stoveops.shifts.minutes import Minutes
+from stoveops.shifts.modes import ModeLog
+from stoveops.shifts.ticks import overlap
+
+# With less of a period metered, its ratio of gas to heat says more of the gaps than of the firing.
+LEAST_METERED = 0.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Figures:
+    """Of one period, for the battery or one stove. None is a figure that cannot be told."""
+
+    coverage: float | None  # share of the time with readings
+    gas_per_heat: float | None  # Nm³/GJ; of the battery only, since a stove stores heat for hours
+    metered: float | None  # share of the time that `gas_per_heat` rests on
+    gas: float | None  # Nm³
+    gas_coverage: float | None  # share of the time on gas
+    heat: float | None  # GJ
+    heat_coverage: float | None  # share of the time on blast
+    blast_mean: float | None  # °C
+    blast_lowest: float | None
+    blast_coverage: float | None
+    dome_highest: float | None
+    waste_gas_highest: float | None
+    waste_gas_coverage: float | None  # share of the time on gas
+    hours_on_gas: float
+    hours_in_auto: float | None
+    auto_share: float | None  # of the time on gas; None if the control loop saw none of it
+    recommendations: int
+    approvals: int
+    overrides: int
+    rejections: int
+    unanswered: int
+    dome_coverage: float | None  # share of the time with a trusted dome reading
+    breaches: int
+    breach_minutes: int
+    alarms: int
+    forecast_error: float | None  # °C
+    forecasts: int
+
+
+class Report:
+    """Loads a period once, and then gives the figures of any part of it."""
+
+    def __init__(self, battery: Battery, period: range) -> None:
+        self.battery = battery
+        self.period = overlap(period, range(plant_now_ms(battery) + 1))
+        self.bad_instruments = spells.bad_instruments(battery, self.period)
+        site = battery.site
+        spare_ms = REACH_MS + round(site.limits.light_off_seconds / 60) * MINUTE_MS
+        reach = (period.start - spare_ms, period.stop + spare_ms)
+        others = battery.stoves.exclude(name__in=site.battery.stoves)
+        loaded = {
+            it: load_buckets(it, *reach) for it in (*battery.stoves_by_name.values(), *others)
+        }
+        # A stove that has left the site file still belongs in the reports of its time.
+        self.stoves = [it for it in loaded if it.name in site.battery.stoves or len(loaded[it])]
+        alarmed = [
+            Fault(it.began.alarm.stove, it.began.alarm.signal, it.period(period.stop))
+            for it in self.bad_instruments
+        ]
+        buckets = {stove.name: loaded[stove] for stove in self.stoves}
+        frozen = [it for it in find_frozen(buckets, site) if overlap(it.period, self.period)]
+        self.frozen = [it for it in frozen if not any(_covers(other, it) for other in alarmed)]
+        self.minutes = Minutes(buckets, self.period, [*alarmed, *frozen], site)
+        self.modes = ModeLog.load(battery, self.stoves, self.period)
+        self._limits = limits_at(battery, self.minutes.start_ms)
+
+    def breaches(self, period: range) -> list[Breach]:
+        return find_breaches(self.minutes, self._limits, period)
+
+    def figures(self, period: range, stove: Stove | None = None) -> Figures:
+        period, stoves = overlap(period, self.period), [stove] if stove else self.stoves
+        lines = [self.stoves.index(it) for it in stoves]
+        breaches = [it for it in self.breaches(period) if not stove or it.stove == stove.name]
+        errors = _own(self._forecast_errors, stoves, period)
+        alarms = [name for time_ms, name in self._announcements if time_ms in period]
+        measured = self._measured(period, lines)
+        return Figures(
+            **measured,
+            **self._gas_per_heat(period if stove is None else range(0)),
+            **self._control(period, stoves, 3600 * measured["hours_on_gas"]),
+            breaches=len(breaches),
+            breach_minutes=sum(breach.minutes for breach in breaches),
+            alarms=alarms.count(stove.name) if stove else len(alarms),
+            forecast_error=fmean(errors) if errors else None,
+            forecasts=len(errors),
+        )
+
+    def _measured(self, period: range, lines: list[int]) -> dict[str, Any]:
+        minutes, at = self.minutes, (lines, self.minutes.columns(period))
+        gas_seconds, heat_seconds = minutes.gas_seconds[at].sum(), minutes.heat_seconds[at].sum()
+        on_gas, on_blast = minutes.on_gas_seconds[at].sum(), minutes.on_blast_seconds[at].sum()
+        blast_seconds, possible = minutes.blast_seconds[at], len(lines) * len(period) / 1000
+        known_domes = minutes.dome_known[at]
+        degree_seconds = np.nansum(minutes.blast_mean[at] * blast_seconds)
+        return {
+            "coverage": share(min(minutes.seconds[at].sum(), possible), possible),
+            "gas": float(minutes.gas[at].sum()) if gas_seconds else None,
+            "gas_coverage": share(gas_seconds, on_gas),
+            "heat": float(minutes.heat[at].sum()) if heat_seconds else None,
+            "heat_coverage": share(heat_seconds, on_blast),
+            "blast_mean": share(degree_seconds, blast_seconds.sum()),
+            "blast_lowest": _extreme(np.fmin, minutes.blast_low[at]),
+            "blast_coverage": share(blast_seconds.sum(), on_blast),
+            "dome_highest": _extreme(np.fmax, minutes.dome_high[at]),
+            "waste_gas_highest": _extreme(np.fmax, minutes.waste_gas_high[at]),
+            "dome_coverage": share(known_domes.sum(), known_domes.size),
+            "waste_gas_coverage": share(minutes.waste_gas_seconds[at].sum(), on_gas),
+            "hours_on_gas": float(on_gas) / 3600,
+        }
+
+    def _gas_per_heat(self, period: range) -> dict[str, Any]:
+        """Over the minutes with both known, so that a failed meter never looks like a saving."""
+        minutes, at = self.minutes, self.minutes.columns(period)
+        known = minutes.metered[at]
+        metered = share(known.sum(), len(known))
+        gas, heat = (table[:, at][:, known].sum() for table in (minutes.gas, minutes.heat))
+        enough = (metered or 0) >= LEAST_METERED
+        return {"gas_per_heat": share(gas, heat) if enough else None, "metered": metered}
+
+    def _control(self, period: range, stoves: list[Stove], on_gas: float) -> dict[str, Any]:
+        seconds = self.modes.seconds(stoves, period)
+        in_auto, known = seconds.get(Mode.AUTO, 0.0), seconds and not self.modes.incomplete
+        asked = _own(self._recommendations, stoves, period)
+        answers = Counter(_own(self._decisions, stoves, period))
+        return {
+            "hours_in_auto": in_auto / 3600 if known else None,
+            "auto_share": share(in_auto, max(on_gas, sum(seconds.values()))) if known else None,
+            "recommendations": len(asked),
+            "approvals": answers[Decision.Kind.APPROVE],
+            "overrides": answers[Decision.Kind.OVERRIDE],
+            "rejections": answers[Decision.Kind.REJECT],
+            "unanswered": asked.count(Recommendation.Status.EXPIRED),
+        }
+
+    @cached_property
+    def _recommendations(self) -> list[tuple[int, int, str]]:
+        return self._rows(Recommendation.objects.all(), "time_ms", "status")
+
+    @cached_property
+    def _decisions(self) -> list[tuple[int, int, str]]:
+        return self._rows(Decision.objects.all(), "time_ms", "kind")
+
+    @cached_property
+    def _forecast_errors(self) -> list[tuple[int, int, float]]:
+        scored = Forecast.objects.filter(kind=ForecastKind.START, error__isnull=False)
+        return self._rows(scored, "start_ms", "error")
+
+    @cached_property
+    def _announcements(self) -> list[tuple[int, str]]:
+        events = spells.events_in(self.battery.alarms.all(), self.period).filter(announced=True)
+        return list(events.values_list("time_ms", "alarm__stove"))
+
+    def _rows(self, rows: QuerySet[Any], time: str, value: str) -> list[tuple[int, int, Any]]:
+        during = {f"{time}__gte": self.period.start, f"{time}__lt": self.period.stop}
+        rows = rows.filter(stove__in=self.stoves, **during).order_by()
+        return list(rows.values_list("stove", time, value))
+
+
+def _covers(alarmed: Fault, frozen: Fault) -> bool:
+    same = alarmed.stove == frozen.stove and alarmed.signal in ("", frozen.signal)
+    return same and bool(overlap(alarmed.period, frozen.period))
+
+
+def _own(rows: list[tuple[int, int, Any]], stoves: list[Stove], period: range) -> list[Any]:
+    keys = {stove.pk for stove in stoves}
+    return [value for stove, time_ms, value in rows if stove in keys and time_ms in period]
+
+
+def _extreme(pick: np.ufunc, values: Floats) -> float | None:
+    found = pick.reduce(values, axis=None, initial=np.nan)
+    return None if np.isnan(found) else float(found)
