@@ -6,3 +6,5 @@ urlpatterns = [
     path("demo/", include("stoveops.demo.urls")),
     path("", include("dashboard.urls")),
 ]
+handler404 = "dashboard.handlers.not_found"
+handler500 = "dashboard.handlers.server_error"

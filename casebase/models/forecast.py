@@ -48,6 +48,7 @@ class Forecast(models.Model):
         ]
         indexes = [
             models.Index(fields=["stove", "start_ms"]),
+            models.Index(fields=["stove", "made_ms"], name="forecasts_by_time"),
             models.Index(fields=["stove"], condition=models.Q(pending=True), name="pending_ones"),
         ]
 
