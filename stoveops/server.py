@@ -14,6 +14,7 @@ from django.db.migrations.executor import MigrationExecutor
 from stoveops.collector.service import run_collector
 from stoveops.control.watchdog import watching
 from stoveops.process.errors import InputError
+from stoveops.upkeep.presence import present
 
 MAX_SOCKET_MESSAGE_BYTES = 4096  # the socket only pushes, so clients have nothing to say
 
@@ -46,7 +47,7 @@ def run_server(listener: socket.socket, on_ready: Callable[[], object]) -> None:
     )
     config.load()
     gc.freeze()  # or each full collection would walk all that is loaded, and hold up every socket
-    with watching():
+    with watching(), present("web"):
         on_ready()
         (EmbeddedServer if settings.EMBEDDED else uvicorn.Server)(config).run([listener])
 

@@ -3,4 +3,9 @@ from django.urls import path
 from dashboard.health import views
 
 app_name = "health"
-urlpatterns = [path("healthz", views.healthz, name="healthz")]
+urlpatterns = [
+    path("health/", views.index, name="index"),
+    path("health/live/", views.live, name="live"),
+    path("healthz", views.healthz, name="healthz"),
+    path("metrics", views.metrics, name="metrics"),
+]
