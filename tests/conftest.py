@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support import programs
+from tests.support.flushing import flush_past_the_audit_guard  # noqa: F401
 from tests.support.installation import Installation
 from tests.support.plant import SITE_FILE
 

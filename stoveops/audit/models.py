@@ -32,6 +32,7 @@ class AuditEntry(models.Model):
 
     class Meta:
         ordering = ["-id"]
+        indexes = [models.Index(fields=["battery", "id"], name="audit_by_battery")]
         verbose_name_plural = "audit entries"
 
     def __str__(self) -> str:

@@ -1,0 +1,46 @@
+"""Find entries by their text, through the trigram index that the migrations make."""
+
+from django.db import connection
+from django.db.models import Q, QuerySet
+from django.db.models.expressions import RawSQL
+
+from stoveops.audit.models import AuditEntry
+
+Entries = QuerySet[AuditEntry]
+
+TRIGRAM = 3  # a shorter word is in no index
+RECENT = 2_000  # a common word fills a page from these, sooner than the index lists all its entries
+SCANNED = 50_000  # for one page, when no word is in the index
+
+
+def containing(entries: Entries, words: list[str]) -> Entries:
+    """Those with every word somewhere in their user, action or summary."""
+    for word in words:
+        entries = entries.filter(
+            Q(user__icontains=word) | Q(action__icontains=word) | Q(summary__icontains=word)
+        )
+    return entries
+
+
+def newest(entries: Entries, words: list[str], count: int) -> tuple[list[AuditEntry], int | None]:
+    """A page of those with the words, and the id before which the next page begins, if any."""
+    top = (entries.values_list("pk", flat=True).first() or 0) if words else 0
+    found = list(containing(entries.filter(pk__gt=top - RECENT), words)[: count + 1])
+    floor = 0
+    if len(found) <= count and top > RECENT:
+        indexed = [word for word in words if len(word) >= TRIGRAM]
+        floor = 0 if indexed else max(0, top - SCANNED)
+        narrowed = _narrowed(entries, indexed) if indexed else entries.filter(pk__gt=floor)
+        found = list(containing(narrowed, words)[: count + 1])
+    if len(found) > count:
+        return found[:count], found[count - 1].pk
+    return found, floor + 1 if floor and entries.filter(pk__lte=floor).exists() else None
+
+
+def _narrowed(entries: Entries, words: list[str]) -> Entries:
+    """Only SQLite's index is a table. PostgreSQL turns to its own unasked."""
+    if "audit_search" not in connection.introspection.table_names():
+        return entries
+    phrases = " ".join('"{}"'.format(word.replace('"', '""')) for word in words)
+    found = "SELECT rowid FROM audit_search WHERE audit_search MATCH %s"
+    return entries.filter(pk__in=RawSQL(found, [phrases]))
