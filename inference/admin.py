@@ -9,7 +9,7 @@ from django.utils.translation import gettext, gettext_lazy
 
 from inference.models import ModelVersion
 from inference.versions import activate
-from stoveops.audit.admin import ReadOnlyAdmin
+from stoveops.access.admin_base import ReadOnlyAdmin
 from stoveops.audit.models import AuditEntry
 from stoveops.process.errors import InputError
 
@@ -30,7 +30,7 @@ class ModelVersionAdmin(ReadOnlyAdmin):
         return super().get_queryset(request).select_related("battery").defer("card", "onnx")
 
     def has_activate_permission(self, request: HttpRequest) -> bool:
-        return request.user.has_perm("inference.change_modelversion")
+        return self.has_module_permission(request)
 
     @admin.display(description=gettext_lazy("Contents"))
     def contents(self, version: ModelVersion) -> str:

@@ -6,12 +6,14 @@ from django.db import transaction
 from inference.models import ModelVersion
 from stoveops.audit.log import record
 from stoveops.plant.models import Battery
+from stoveops.process.advice import say
 
 
+@transaction.atomic
 def save_version(
     battery: Battery, kind: str, card: object, user: object, *, onnx: bytes = b"", label: str = ""
 ) -> ModelVersion:
-    return ModelVersion.objects.create(
+    version = ModelVersion.objects.create(
         battery=battery,
         kind=kind,
         card=msgspec.to_builtins(card, str_keys=True),
@@ -19,6 +21,9 @@ def save_version(
         label=label,
         created_by=str(user),
     )
+    summary = say("Stored {version}, not yet in service.", version=str(version))
+    record(user, "model.store", summary, battery=battery.slug, version=version.pk)
+    return version
 
 
 @transaction.atomic
@@ -29,7 +34,8 @@ def activate(version: ModelVersion, user: object) -> None:
     battery.model_versions.filter(kind=version.kind, active=True).update(active=False)
     version.active = True
     version.save(update_fields=["active"])
-    record(user, "model", f"Activated {version}.", battery=battery.slug, version=version.pk)
+    summary = say("Activated {version}.", version=str(version))
+    record(user, "model", summary, battery=battery.slug, version=version.pk)
 
 
 def in_service(battery: Battery) -> dict[str, ModelVersion]:

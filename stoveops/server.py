@@ -41,6 +41,7 @@ def run_server(listener: socket.socket, on_ready: Callable[[], object]) -> None:
         lifespan="off",
         log_config=None,
         access_log=False,
+        forwarded_allow_ips=settings.TRUSTED_PROXIES,
         ws_per_message_deflate=False,  # compressing for each client costs more than it saves
         ws_max_size=MAX_SOCKET_MESSAGE_BYTES,
         timeout_graceful_shutdown=3,

@@ -22,11 +22,12 @@ from casebase.admin import drawing
 from casebase.admin.confirming import PublishingAdmin, confirm
 from casebase.admin.files import import_page, resource_of
 from casebase.admin.finder import finder_page
-from casebase.admin.forms import BLAST, DOME, Layout, form_of
+from casebase.admin.forms import BLAST, DOME, Layout, StoveField, form_of
 from casebase.admin.records import history_page
 from casebase.blast.case import ADDED, BLOW_CURVES, PUBLISHED
 from casebase.models import BlastCase, Case, DomeCase, Status
 from casebase.publishing import Change, Patch
+from stoveops.access.admin_base import own_stoves
 from stoveops.plant.models import Battery, Stove
 from stoveops.process.samples import from_ms, to_ms
 
@@ -41,7 +42,7 @@ class StoveFilter(admin.SimpleListFilter):
     title, parameter_name = _("stove"), "stove"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        names = Stove.objects.order_by("name").values_list("name", flat=True).distinct()
+        names = own_stoves(request).order_by("name").values_list("name", flat=True).distinct()
         return [(name, name) for name in names]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
@@ -106,6 +107,12 @@ class CaseAdmin(ExportMixin, PublishingAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         # Joins would be made for every row before a sort; these are made for one page.
         return super().get_queryset(request).prefetch_related("battery", "stove")
+
+    def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        form = super().get_form(request, *args, **kwargs)  # a new class for each request
+        stoves = own_stoves(request).select_related("battery").order_by("battery", "name")
+        form.base_fields["stove"] = StoveField(stoves)
+        return form
 
     def get_export_resource_classes(self, request: HttpRequest) -> list[Any]:
         return [resource_of(self.layout)]

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.contrib import admin, messages
+from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 from casebase.loading import version_of
 from casebase.preview import BlastEffect, DomeEffect, blast_effect, dome_effect
 from casebase.publishing import Change, publish
+from stoveops.access.admin_base import ScopedAdmin
 
 SEEN = "_publish"  # posted by the preview page, with the versions that it was made from
 
@@ -26,13 +27,10 @@ class Preview:
     dome: DomeEffect | None
 
 
-class PublishingAdmin(admin.ModelAdmin):
+class PublishingAdmin(ScopedAdmin):
     """Rows are never saved or deleted directly. A form gives a `Change`, which is confirmed."""
 
     change_form_template = "admin/casebase/change_form.html"
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
     def changeform_view(
         self,

@@ -14,6 +14,7 @@ from import_export import fields, resources
 from casebase.admin.confirming import PublishingAdmin, confirm
 from casebase.admin.forms import Layout, curve_text
 from casebase.admin.importing import EXPORTED_ONLY, FORMULA, KEYS, read_cases
+from stoveops.access.admin_base import own_batteries
 from stoveops.plant.models import Battery
 from stoveops.process.errors import InputError
 from stoveops.process.samples import from_ms
@@ -54,7 +55,7 @@ def _cell(value: Any) -> Any:
 
 
 class UploadForm(forms.Form):
-    battery = forms.ModelChoiceField(Battery.objects.all(), empty_label=None)
+    battery = forms.ModelChoiceField(Battery.objects.none(), empty_label=None)
     file = forms.FileField(label=_("CSV or xlsx file"), required=False)
     waiting = forms.CharField(widget=forms.HiddenInput, required=False)
 
@@ -63,6 +64,7 @@ def import_page(admin: PublishingAdmin, request: HttpRequest, layout: Layout) ->
     if not (admin.has_add_permission(request) and admin.has_change_permission(request)):
         raise PermissionDenied
     form = UploadForm(request.POST or None, request.FILES or None)
+    form.fields["battery"].queryset = own_batteries(request)  # type: ignore[attr-defined]
     problems: list[str] = []
     if form.is_valid():
         try:

@@ -9,7 +9,7 @@ from casebase.admin.forms import Layout
 from casebase.findings import Finding, Flaw, find_in_blows, find_in_moves
 from casebase.loading import load_blows, load_moves, settings_of
 from casebase.models import Status, Subject
-from stoveops.plant.models import Battery
+from stoveops.access.admin_base import own_batteries
 
 MAX_EXAMINED = 20_000  # the newest cases; over two years of blows
 SHOWN = 200  # of each flaw
@@ -23,7 +23,7 @@ HEADINGS = {
 def finder_page(admin: PublishingAdmin, request: HttpRequest, layout: Layout) -> HttpResponse:
     if not admin.has_view_permission(request):
         raise PermissionDenied
-    batteries = {battery.slug: battery for battery in Battery.objects.all()}
+    batteries = {battery.slug: battery for battery in own_batteries(request)}
     battery = batteries.get(request.GET.get("battery", "")) or next(iter(batteries.values()), None)
     cases = layout.model.objects.filter(battery=battery).exclude(status=Status.RETIRED)
     ids = list(cases.values_list("pk", flat=True)[:MAX_EXAMINED])

@@ -167,6 +167,6 @@ class CaseForm(forms.ModelForm):
 
 
 def form_of(layout: Layout) -> type[CaseForm]:
-    stove = StoveField(Stove.objects.select_related("battery").order_by("battery", "name"))
+    stove = StoveField(Stove.objects.none())  # each request offers its engineer's own
     declared = {"layout": layout, "stove": stove, **layout.fields()}
     return type(f"{layout.model.__name__}Form", (CaseForm,), declared)

@@ -12,7 +12,8 @@ from django.utils.translation import gettext as _
 from casebase.admin.confirming import PublishingAdmin, confirm
 from casebase.models import Edit, KeptOutCycle, Publication
 from casebase.publishing import subject_of, undoing
-from stoveops.audit.admin import ReadOnlyAdmin
+from stoveops.access.admin_base import ReadOnlyAdmin
+from stoveops.audit.differences import flattened
 
 SHOWN = 200  # edits on a page
 SHOWN_CHARACTERS = 60
@@ -20,6 +21,7 @@ SHOWN_CHARACTERS = 60
 
 @admin.register(KeptOutCycle)
 class KeptOutCycleAdmin(ReadOnlyAdmin):
+    slug_field = "cycle__stove__battery__slug"
     list_display = ["cycle", "cycle__stove__battery", "reason"]
     list_filter = ["cycle__stove__battery"]
     list_select_related = ["cycle__stove__battery"]
@@ -88,19 +90,10 @@ def _described(edits: Iterable[Edit]) -> list[tuple[Edit, list[tuple[str, str, s
     """Each edit with the name, old value and new value of everything that it altered."""
     described = []
     for edit in edits:
-        before, after = _flat(edit.before or {}), _flat(edit.after)
+        before, after = flattened(edit.before or {}), flattened(edit.after)
         names = [name for name in before | after if before.get(name) != after.get(name)]
         described.append((edit, [(n, _short(before.get(n)), _short(after.get(n))) for n in names]))
     return described
-
-
-def _flat(fields: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for name, value in fields.items():
-        flat |= (
-            _flat(value, f"{prefix}{name}.") if isinstance(value, dict) else {prefix + name: value}
-        )
-    return flat
 
 
 def _short(value: Any) -> str:

@@ -11,6 +11,7 @@ from casebase.loading import load_blows
 from casebase.models import BlastCase, Forecast, Status
 from dashboard.forecasts.closeness import closeness_rows
 from dashboard.forecasts.figures import error_figure, forecast_figure
+from stoveops.access.roles import batteries_for, limited
 from stoveops.plant.models import Battery
 
 DAY_MS = 86_400_000
@@ -21,14 +22,15 @@ LISTED_FIELDS = ("kind", "minute", "made_ms", "start_ms", "pending", "error", "c
 
 
 def index(request: HttpRequest) -> HttpResponse:
-    batteries = list(Battery.objects.all())
+    batteries = list(batteries_for(request.user))
     if len(batteries) == 1:
         return redirect("forecasts:accuracy", batteries[0].slug)
     return render(request, "forecasts/index.html", {"batteries": batteries})
 
 
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
-    forecast = get_object_or_404(Forecast.objects.select_related("stove__battery"), pk=pk)
+    own = limited(request.user, Forecast.objects.all(), "stove__battery__slug")
+    forecast = get_object_or_404(own.select_related("stove__battery"), pk=pk)
     stove, said = forecast.stove, forecast.said
     measured = forecast.measured
     if forecast.pending and forecast.kind != Kind.PROVISIONAL:

@@ -84,7 +84,7 @@ def _page(
     context: dict[str, Any] = {"battery": run.battery, "run": run}
     if run.report and not run.busy and not run.error:
         context["facts"] = describe(msgspec.convert(run.report, ImportReport), run.battery.site)
-    if Role.ENGINEER in roles_of(request.user):
+    if Role.ENGINEER in roles_of(request.user, run.battery):
         context["can_undo"] = run.claims.exists()
         context["can_stop"] = run.busy and run.status != ImportRun.Status.UNDOING
         if run.can_start:

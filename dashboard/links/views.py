@@ -6,7 +6,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from dashboard.links.summary import LinkSummary
-from stoveops.access.roles import Role, role_required
+from stoveops.access.roles import Role, limited, role_required
 from stoveops.collector.writing import disable_writing, enable_writing, link_digest
 from stoveops.plant.models import Battery
 from stoveops.process.errors import InputError
@@ -16,7 +16,7 @@ BATTERIES = Battery.objects.select_related("link", "link_state")
 
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:
-    summaries = [LinkSummary(battery) for battery in BATTERIES.all()]
+    summaries = [LinkSummary(battery) for battery in limited(request.user, BATTERIES, "slug")]
     if len(summaries) == 1:
         return redirect("links:tags", summaries[0].battery.slug)
     return render(request, "links/index.html", {"summaries": summaries})

@@ -1,6 +1,6 @@
 """What admin classes are built on, so that an engineer meets only their own batteries.
 
-An admin class that is built on neither stays closed to the engineers of single batteries.
+A test fails on an admin class that is built on neither.
 """
 
 from typing import Any
@@ -10,16 +10,25 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from stoveops.access.roles import Role, batteries_for, limited, roles_anywhere
-from stoveops.plant.models import Battery
+from stoveops.plant.models import Battery, Stove
 
 
 def own_batteries(request: HttpRequest) -> QuerySet[Battery]:
     return batteries_for(request.user, Role.ENGINEER)
 
 
+def own_stoves(request: HttpRequest) -> QuerySet[Stove]:
+    return limited(request.user, Stove.objects.all(), "battery__slug", Role.ENGINEER)
+
+
 class BatteryFilter(admin.RelatedFieldListFilter):
     def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list[Any]:
         return list(own_batteries(request).values_list("pk", "name"))
+
+
+admin.FieldListFilter.register(
+    lambda field: field.related_model is Battery, BatteryFilter, take_priority=True
+)
 
 
 class ScopedAdmin(admin.ModelAdmin):

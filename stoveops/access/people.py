@@ -1,65 +1,30 @@
-"""Who may manage whom, and the one way to change a person's roles."""
+"""The one way to change a person's roles."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from django.contrib.auth.models import Group, User
 from django.db import transaction
-from django.db.models import Q, QuerySet
 
 from stoveops.access.models import ROLE_NAMES, Grant
-from stoveops.access.roles import (
-    EVERY_BATTERY,
-    Right,
-    Rights,
-    Role,
-    batteries_for,
-    roles_of,
-    stored_rights,
-)
+from stoveops.access.roles import EVERY_BATTERY, Right, Rights, stored_rights
 from stoveops.audit.log import record
 from stoveops.plant.models import Battery
 from stoveops.process.advice import Phrase, say
 from stoveops.process.errors import InputError
+
+ROLE_HELP = f"one of {', '.join(ROLE_NAMES)}: alone for every battery, or as in viewer:bf2 for one"
 
 
 def parse_right(text: str) -> Right:
     """`supervisor` is on every battery, and `supervisor:bf2` on one."""
     role, colon, slug = text.strip().partition(":")
     if role not in ROLE_NAMES or (colon and not slug):
-        raise InputError(
-            f"{text!r} is not a role. Give one of {', '.join(ROLE_NAMES)}, alone for every "
-            "battery or as in supervisor:bf2 for one."
-        )
+        raise InputError(f"{text!r} is not a role. Give {ROLE_HELP}.")
     return Right(role, slug)
 
 
 def given_rights(user: User) -> Rights:
     return stored_rights([user.pk])[user.pk]
-
-
-def people_of(engineer: Any) -> QuerySet[User]:
-    """Everyone, for an engineer of every battery. Else those who hold a role on one of theirs."""
-    if Role.ENGINEER in roles_of(engineer):
-        return User.objects.all()
-    grants = Grant.objects.filter(battery__in=batteries_for(engineer, Role.ENGINEER))
-    members = User.groups.through.objects.filter(group__name__in=ROLE_NAMES)
-    return User.objects.filter(Q(pk__in=grants.values("user")) | Q(pk__in=members.values("user")))
-
-
-def may_give(engineer: Any, right: Right) -> bool:
-    return Role.ENGINEER in roles_of(engineer, right.slug)
-
-
-def may_change_roles(engineer: Any, person: User) -> bool:
-    return person.pk != engineer.pk and (engineer.is_superuser or not person.is_superuser)
-
-
-def may_change_account(engineer: Any, person: User) -> bool:
-    """Whoever sets a password can use it, so it must open no battery but the engineer's own."""
-    return may_change_roles(engineer, person) and all(
-        may_give(engineer, right) for right in given_rights(person)
-    )
 
 
 @transaction.atomic

@@ -10,7 +10,7 @@ from enum import StrEnum
 from functools import wraps
 from typing import Any, NamedTuple, TypeVar, cast
 
-from django.contrib.auth.models import Group, Permission, User
+from django.contrib.auth.models import Group, User
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet, Value
 from django.http import HttpRequest
@@ -23,8 +23,6 @@ View = TypeVar("View", bound=Callable[..., Any])
 Row = TypeVar("Row", bound=Model)
 
 EVERY_BATTERY = ""  # in place of a slug
-ENGINEERS_APPS = ["access", "audit", "casebase", "collector", "commissioning", "control"]
-ENGINEERS_APPS += ["inference", "plant", "transfer"]
 
 
 class Role(StrEnum):
@@ -45,10 +43,8 @@ Rights = frozenset[Right]
 
 
 def create_roles() -> None:
-    groups = {name: Group.objects.get_or_create(name=name)[0] for name in ROLE_NAMES}
-    # Each admin class narrows these to what makes sense for its model.
-    permissions = Permission.objects.filter(content_type__app_label__in=ENGINEERS_APPS)
-    groups[Role.ENGINEER].permissions.add(*permissions)
+    for name in ROLE_NAMES:
+        Group.objects.get_or_create(name=name)
 
 
 def stored_rights(user_ids: Collection[int]) -> dict[int, Rights]:

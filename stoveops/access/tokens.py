@@ -20,18 +20,22 @@ _VALID = Select(
 )
 
 
-@transaction.atomic
 def issue_token(battery: Battery, name: str, user: object, *, read_only: bool = False) -> str:
+    return store_token(Token(battery=battery, name=name, read_only=read_only), user)
+
+
+@transaction.atomic
+def store_token(token: Token, user: object) -> str:
+    """Gives the new token's secret, which is kept nowhere."""
     secret = "so_" + secrets.token_urlsafe(32)
-    token = Token.objects.create(
-        battery=battery, name=name, read_only=read_only, digest=digest_of(secret)
-    )
+    token.digest = digest_of(secret)
+    token.save()
     summary = (
-        say("Created the read-only token {name}.", name=name)
-        if read_only
-        else say("Created the token {name}.", name=name)
+        say("Created the read-only token {name}.", name=token.name)
+        if token.read_only
+        else say("Created the token {name}.", name=token.name)
     )
-    record(user, "token", summary, battery=battery.slug, token=token.pk)
+    record(user, "token", summary, battery=token.battery.slug, token=token.pk)
     return secret
 
 

@@ -45,7 +45,7 @@ def create_run(
 
 @transaction.atomic
 def start_in_background(battery: Battery, user: Any, **settings: Any) -> Run:
-    require_role(user, Role.ENGINEER)
+    require_role(user, Role.ENGINEER, battery=battery)
     Battery.objects.select_for_update().get(pk=battery.pk)  # puts two clicks in order
     if battery.commissionings.alive().exists():
         raise InputError(_("This battery is being commissioned already."))
@@ -60,7 +60,7 @@ def start_in_background(battery: Battery, user: Any, **settings: Any) -> Run:
 @transaction.atomic
 def cancel(run: Run, user: Any) -> None:
     """The work stops when it next reports progress."""
-    require_role(user, Role.ENGINEER)
+    require_role(user, Role.ENGINEER, battery=run.battery)
     if Run.objects.filter(pk=run.pk).unfinished().update(status=Run.Status.CANCELLED):
         record(user, "commission", f"Cancelled {run}.", battery=run.battery.slug)
 

@@ -1,11 +1,14 @@
 """Create or change a battery from its site file."""
 
+import tomllib
 from difflib import unified_diff
 
 from django.db import transaction
 
+from stoveops.audit.differences import differences
 from stoveops.audit.log import record
 from stoveops.plant.models import Battery, Stove
+from stoveops.process.advice import say
 from stoveops.process.site import parse_site
 
 
@@ -23,6 +26,8 @@ def save_site(text: str, user: object) -> Battery:
         Stove.objects.get_or_create(battery=battery, name=name)
     battery.touch()
     changes = unified_diff(before.splitlines(), text.splitlines(), lineterm="", n=1)
-    summary = "Loaded the site file." if created else "Changed the site file."
+    summary = [say("Loaded the site file.") if created else say("Changed the site file.")]
+    if not created:
+        summary += differences(tomllib.loads(before), tomllib.loads(text))
     record(user, "site", summary, battery=spec.slug, changes="\n".join(list(changes)[2:]))
     return battery

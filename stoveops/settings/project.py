@@ -70,7 +70,5 @@ SERVESTATIC_USE_FINDERS = True
 SERVESTATIC_USE_MANIFEST = False
 MEDIA_ROOT = STOVEOPS_HOME / "uploads"  # never served
 
-IMPORT_EXPORT_IMPORT_PERMISSION_CODE = "add"
-IMPORT_EXPORT_EXPORT_PERMISSION_CODE = "view"
 # Its own formula escaping turns numbers into text, so casebase does that part.
 IMPORT_EXPORT_ESCAPE_ILLEGAL_CHARS_ON_EXPORT = True

@@ -1,14 +1,15 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.contrib.auth.models import Group, User
+from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError
 from django.db import transaction
 from django.utils.crypto import get_random_string
 
-from stoveops.access.roles import Role
+from stoveops.access.people import ROLE_HELP, parse_right, set_rights
 from stoveops.audit.log import COMMAND_LINE, record
+from stoveops.process.advice import say
 
 
 class Command(BaseCommand):
@@ -17,7 +18,7 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name")
         parser.add_argument(
-            "--role", required=True, action="append", choices=[role.value for role in Role]
+            "--role", required=True, action="append", metavar="ROLE[:SLUG]", help=ROLE_HELP
         )
 
     @transaction.atomic
@@ -30,6 +31,6 @@ class Command(BaseCommand):
         except ValidationError as error:
             raise CommandError(" ".join(error.messages)) from None
         user.save()
-        user.groups.set(Group.objects.filter(name__in=role))
-        record(COMMAND_LINE, "user", f"Created the user {name} as {' and '.join(role)}.")
+        record(COMMAND_LINE, "user", say("Created the user {name}.", name=name))
+        set_rights(user, map(parse_right, role), COMMAND_LINE)
         return password

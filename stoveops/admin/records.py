@@ -1,11 +1,21 @@
 from django.contrib import admin
 
-from stoveops.audit.admin import ReadOnlyAdmin
+from stoveops.access.admin_base import ReadOnlyAdmin
+from stoveops.audit.models import AuditEntry
 from stoveops.plant.models import Cycle
+
+
+@admin.register(AuditEntry)
+class AuditEntryAdmin(ReadOnlyAdmin):
+    slug_field = "battery"
+    list_display = ["time", "user", "action", "battery", "stove", "summary"]
+    list_filter = ["action", "battery"]
+    search_fields = ["user", "summary"]
 
 
 @admin.register(Cycle)
 class CycleAdmin(ReadOnlyAdmin):
+    slug_field = "stove__battery__slug"
     list_display = ["__str__", "stove__battery", "burn_minutes", "blow_minutes", "excluded"]
     list_filter = ["stove__battery", "finished", "excluded"]
     list_select_related = ["stove__battery"]

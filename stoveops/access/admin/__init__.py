@@ -1,0 +1,1 @@
+from stoveops.access.admin import tokens, users  # noqa: F401  (each registers its models)
