@@ -1,0 +1,1 @@
+"""The shift log with its handover, and the reports of shifts and days."""

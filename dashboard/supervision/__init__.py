@@ -1,0 +1,1 @@
+"""The supervisor's pages: the queue of recommendations, and the comparison of controllers."""

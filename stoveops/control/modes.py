@@ -154,6 +154,8 @@ def audit(
     control: StoveControl, user: Any, action: str, summary: list[Phrase], **detail: Any
 ) -> None:
     stove = control.stove
+    if stove.battery.simulated:  # whose clock may run faster than the audit log's
+        detail["time_ms"] = stove.battery.latest_ms
     record(user, action, summary, battery=stove.battery.slug, stove=stove.name, **detail)
 
 

@@ -3,7 +3,7 @@
 from stoveops.audit.models import AuditEntry
 from stoveops.control.models import Decision
 from stoveops.plant.models import Battery, Stove
-from stoveops.process.samples import from_ms
+from stoveops.process.samples import from_ms, to_ms
 
 CONTROL_ACTIONS = ("mode", "controller", "failover")
 
@@ -17,10 +17,11 @@ def departures(stoves: list[Stove], period: range) -> list[Decision]:
     return list(departing.order_by("time_ms", "pk"))
 
 
-def control_changes(battery: Battery, period: range) -> list[AuditEntry]:
-    """Who changed a mode or a controller, and why, oldest first."""
-    during = AuditEntry.objects.filter(
-        time__gte=from_ms(period.start), time__lt=from_ms(period.stop)
-    )
-    changes = during.filter(battery=battery.slug, action__in=CONTROL_ACTIONS).defer("detail")
-    return list(changes.order_by("time", "pk"))
+def control_changes(battery: Battery, period: range) -> list[tuple[int, AuditEntry]]:
+    """Who changed a mode or a controller and why, with the time on the plant's clock."""
+    changes = AuditEntry.objects.filter(battery=battery.slug, action__in=CONTROL_ACTIONS)
+    if battery.simulated:
+        timed = changes.filter(detail__time_ms__gte=period.start, detail__time_ms__lt=period.stop)
+        return [(entry.detail["time_ms"], entry) for entry in timed.order_by("pk")]
+    during = changes.filter(time__gte=from_ms(period.start), time__lt=from_ms(period.stop))
+    return [(to_ms(entry.time), entry) for entry in during.order_by("time", "pk")]

@@ -1,8 +1,10 @@
 """Shifts that have been worked: a clock to set, and an advice log whose sums are known."""
 
 from datetime import UTC, datetime
+from html import unescape
 
 from django.utils import timezone
+from django.utils.html import strip_tags
 
 from stoveops.control.models import AdviceRecord, ControlLoop
 from stoveops.plant.models import Battery
@@ -26,7 +28,11 @@ def utc(*fields):
 class Clock:
     def __init__(self, monkeypatch, ms):
         self.ms = ms
-        monkeypatch.setattr(timezone, "now", lambda: from_ms(self.ms))
+        # Not `timezone.now` itself, of which models keep their own reference as a default.
+        monkeypatch.setattr(timezone, "datetime", self)
+
+    def now(self, tz):
+        return from_ms(self.ms)
 
 
 def advise(battery, period, tick, stove="S1"):
@@ -57,3 +63,8 @@ def quarrel(minute):
     rl = 1 if 30 <= minute < 32 else -1 if 40 <= minute < 46 else 0
     dome = 1300 + min(max(minute - 10, 0), 5) - 0.2 * min(max(minute - 20, 0), 25)
     return {"expert": expert, "rl": rl, "cbr": 0, "valve": 55.0 + (11 <= minute < 50), "dome": dome}
+
+
+def words(response, status=200):
+    assert response.status_code == status
+    return " ".join(unescape(strip_tags(response.text.replace("<", " <"))).split())

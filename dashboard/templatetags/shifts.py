@@ -1,0 +1,43 @@
+"""How logs and reports write times and shares: `{% load shifts %}`."""
+
+from django import template
+from django.utils.translation import gettext as _
+
+from dashboard.room.words import NO_VALUE, controller_label
+from stoveops.plant.models import Battery
+from stoveops.process.samples import from_ms
+
+register = template.Library()
+register.filter("controller", controller_label)
+
+
+@register.filter
+def clock(time_ms: int, battery: Battery) -> str:
+    return _written(time_ms, battery, "%H:%M")
+
+
+@register.filter
+def day_and_clock(time_ms: int, battery: Battery) -> str:
+    return _written(time_ms, battery, "%Y-%m-%d %H:%M")
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    return NO_VALUE if share is None else f"{100 * share:.1f} %"
+
+
+@register.filter
+def duration(seconds: float) -> str:
+    minutes = round(seconds / 60)
+    if seconds < 90:
+        return _("%(seconds)d s") % {"seconds": round(seconds)}
+    if minutes < 60:
+        return _("%(minutes)d min") % {"minutes": minutes}
+    return _("%(hours)d h %(minutes)02d min") % {"hours": minutes // 60, "minutes": minutes % 60}
+
+
+def _written(time_ms: int, battery: Battery, form: str) -> str:
+    """A time in the hour that daylight saving repeats also names its zone."""
+    moment = from_ms(time_ms).astimezone(battery.site.zone)
+    twice = moment.utcoffset() != moment.replace(fold=1 - moment.fold).utcoffset()
+    return moment.strftime(f"{form} %Z" if twice else form)
