@@ -1,7 +1,6 @@
 """Fit how the gas and air mains sag under load, and how they wander."""
 
 import numpy as np
-from scipy.optimize import nnls
 
 from inference.profile import Profile
 from inference.profile.statistics import Floats, finite
@@ -52,6 +51,8 @@ def _pressure_and_load(
 
 def _wander(pressure: Floats, period: float) -> tuple[float, ...]:
     """Match the variogram with white noise and one random drift for each memory."""
+    from scipy.optimize import nnls  # 35 MB, which a server that only runs a twin can do without
+
     lags, halves = [], []
     for steps in np.unique(np.ceil(LAGS / period).astype(int)):
         squares = finite(pressure[steps:] - pressure[:-steps]) ** 2

@@ -1,4 +1,4 @@
-"""Set the stage: a simulated battery with its users, models and some hours behind it."""
+"""Set the stage: a simulated battery with its users, models and a day behind it."""
 
 from datetime import timedelta
 
@@ -15,13 +15,16 @@ from stoveops.control.modes import choose_controllers
 from stoveops.demo import learned
 from stoveops.links.simulated import hand_over
 from stoveops.plant.models import Battery
-from stoveops.process.samples import from_ms
+from stoveops.plant.readings import merge_readings
+from stoveops.plant.timeline import recut
+from stoveops.process.samples import from_ms, to_ms
 from stoveops.simulator.battery import SimulatedBattery
 from stoveops.simulator.designs import DEMO
-from stoveops.simulator.recording import drive
+from stoveops.simulator.recording import drive, reference_expert
 from stoveops.sites import install_site
 
-HISTORY = timedelta(hours=6)
+HOUR = timedelta(hours=1)
+HISTORY = 25 * HOUR  # a whole day of trends, and some finished shifts
 # After a restart the plant is a new one, and a gap keeps its first cycle apart from the old.
 RESTART_GAP = timedelta(minutes=2)
 
@@ -47,8 +50,15 @@ def stage(speed: float, password: str) -> Battery:
 def run_up_to_now(battery: Battery) -> None:
     now = timezone.now().replace(microsecond=0)
     start = max(now - HISTORY, from_ms(battery.latest_ms) + RESTART_GAP)
-    plant = SimulatedBattery(DEMO, seed=0, start=start)
-    receive(battery, list(drive(plant, hours=max(now - start, timedelta()) / timedelta(hours=1))))
+    plant, expert = SimulatedBattery(DEMO, seed=0, start=start), reference_expert(DEMO)
+    with transaction.atomic():
+        # An hour at a time keeps the memory small, and new rows need none of the intake's checks.
+        while now - plant.time > HOUR:
+            hour = drive(plant, 1, expert)
+            merge_readings(battery, ((to_ms(it.time), r) for it in hour for r in it.readings))
+        for stove in battery.stoves_by_name.values():
+            recut(stove, to_ms(start), to_ms(plant.time))
+    receive(battery, list(drive(plant, (now - plant.time) / HOUR, expert)))
     hand_over(battery.slug, plant)
 
 
