@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from stoveops.control.conditions import CONTROLLER_NAMES
+from stoveops.control.conditions import controller_name
 from stoveops.control.loop.orders import Mode
 from stoveops.process.signals import SIGNALS, Phase
 from stoveops.speech import spoken
@@ -52,7 +52,7 @@ def signal_label(signal: str) -> str:
 
 
 def controller_label(name: str) -> str:
-    return spoken(CONTROLLER_NAMES.get(name, name))
+    return spoken(controller_name(name))
 
 
 def number(value: float | None, decimals: int) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from casebase.service import record_dome_advice
 from stoveops.audit.log import SYSTEM, record
+from stoveops.control.conditions import controller_name
 from stoveops.control.desk import Finding
 from stoveops.control.loop.orders import CONTROLLERS
 from stoveops.control.models import StoveControl
@@ -58,13 +59,14 @@ def _gas_position(advice: Advice | None, finding: Finding) -> float | None:
 
 
 def _handover(control: StoveControl, finding: Finding) -> list[Phrase]:
-    outcome, main = finding.outcome, control.main
+    outcome, main = finding.outcome, controller_name(control.main)
     if not outcome.failed_over:
         return [say("{main} is back in charge.", main=main)]
     faults = [
         say("{signal}: {why}", signal=Phrase(SIGNALS[name].label), why=why)
         for name, why in outcome.suspect.items()
     ]
-    if fallback := outcome.controller:
+    if outcome.controller:
+        fallback = controller_name(outcome.controller)
         return [say("{fallback} took over from {main}.", fallback=fallback, main=main), *faults]
     return [say("No controller can take over from {main}, so the valves hold.", main=main), *faults]

@@ -164,8 +164,12 @@ def who_steers(finding: Finding) -> Detail:
         return ()
     if outcome.controller is None:
         return (say("No controller can take over, so the valves are held."),)
-    controller = CONTROLLER_NAMES.get(outcome.controller, outcome.controller)
+    controller = controller_name(outcome.controller)
     return (say("Failover: {controller} has taken over.", controller=controller),)
+
+
+def controller_name(name: str) -> Phrase | str:
+    return CONTROLLER_NAMES.get(name, name)
 
 
 def _overdue(site: Site, findings: Mapping[str, Finding]) -> Seen:

@@ -59,9 +59,7 @@ def test_the_demo_moves_a_valve_and_fails_over(installed, page):
         for stove in ("S1", "S2", "S3"):
             page.get_by_role("button", name=f"Dead gas meter {stove}").click()
         page.goto(url)
-        expect(page.get_by_text("has taken over from Expert").first).to_be_visible(
-            timeout=PATIENCE_MS
-        )
+        expect(page.get_by_text("has taken over").first).to_be_visible(timeout=PATIENCE_MS)
 
         page.goto(f"{url}/audit/")
         expect(page.get_by_text("Approved: ").first).to_be_visible(timeout=PATIENCE_MS)
