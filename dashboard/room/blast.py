@@ -97,6 +97,9 @@ def outlook(panel: StovePanel, curve: Curve | None) -> list[Notice]:
     if not panel.live:
         return [Notice(Tone.NORMAL, _("No outlook without live readings."))]
     doubts = [Notice(Tone.WARNING, warning) for warning in curve.warnings] if curve else []
+    if curve and panel.phase is Phase.ON_BLAST and not panel.gauges["blast_temp"].trusted:
+        blind = _("The blast temperature is not trusted, so the forecast cannot be checked.")
+        doubts.insert(0, Notice(Tone.WARNING, blind))
     return [_shortfall(panel) or _expectation(panel, curve), *doubts]
 
 

@@ -25,6 +25,7 @@ from stoveops.process.signals import Phase, Reading
 from stoveops.process.site import Site
 
 MINUTE_MS = 60_000
+NOTICE_LINES = 3  # that a panel of the overview has room for
 
 COMMAND_STATES = {
     Command.Status.PENDING: (Tone.NORMAL, gettext_lazy("pending")),
@@ -123,6 +124,15 @@ class StovePanel:
     @cached_property
     def notices(self) -> list[Notice]:
         return words.most_urgent_first(list(self._notices()))
+
+    @property
+    def brief_notices(self) -> list[Notice]:
+        """When there are too many, the last line stands for the rest."""
+        if len(self.notices) <= NOTICE_LINES:
+            return self.notices
+        first, rest = self.notices[: NOTICE_LINES - 1], self.notices[NOTICE_LINES - 1 :]
+        titles = " · ".join(notice.title for notice in rest)
+        return [*first, Notice(rest[0].tone, _("%d more:") % len(rest), titles)]
 
     @cached_property
     def recommendation(self) -> Ask | None:

@@ -2,12 +2,17 @@
 
 import msgspec
 import pytest
+from msgspec.structs import replace
 
+from dashboard.room.blast import Curve
 from dashboard.room.frame import render_frame
+from dashboard.room.panel import MINUTE_MS
 from dashboard.room.screen import Screen
 from stoveops.control.desk import Desk
+from stoveops.control.intake import receive
 from stoveops.control.models import ControlLoop
 from stoveops.process.advice import HOLD, Advice, Valves, say
+from tests.support.shift import sample_at
 
 STOVE = "/batteries/test/stoves/S1/"
 FORECAST = {
@@ -73,3 +78,26 @@ def test_a_failover_to_rl_is_announced_with_its_q_values_and_attention(room):
     assert "RL in charge Gas valve 55.0 → 54.5 %" in text
     assert "Less gas 0.250 Hold -0.500 More gas -1.000" in text
     assert "2.0% " * 14 + "72.0%" in text
+
+
+def test_a_forecast_is_doubted_when_the_blast_thermocouple_fails(room):
+    room.feed()
+    ControlLoop.objects.update(forecasts={"S3": FORECAST})
+    assert "cannot be checked" not in room.text()
+    room.wait(3)
+    sample = sample_at(room.now)
+    sample.readings[-1] = replace(sample.readings[-1], blast_temp=None, bad=("blast_temp",))
+    receive(room.battery, [sample])
+    ControlLoop.objects.update(forecasts={"S3": FORECAST})
+    assert "the forecast cannot be checked" in room.text()
+
+
+def test_coming_blows_are_drawn_from_the_end_of_the_blow_before(room):
+    room.feed()
+    blow_ms = Desk.load(room.battery.pk).findings["S3"].phase_since_ms
+    burn_ends = {"S1": blow_ms + 110 * MINUTE_MS, "S2": blow_ms + 50 * MINUTE_MS}
+    coming = {n: FORECAST | {"kind": "provisional", "start_ms": ms} for n, ms in burn_ends.items()}
+    ControlLoop.objects.update(forecasts=coming)
+    curves = Curve.current(Desk.load(room.battery.pk))
+    minutes = {name: (curve.start_ms - blow_ms) / MINUTE_MS for name, curve in curves.items()}
+    assert minutes == {"S1": 120, "S2": 60}

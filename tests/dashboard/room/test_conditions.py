@@ -1,9 +1,11 @@
 """What is abnormal is said in words."""
 
+import re
+
 import pytest
 
 from stoveops.control import commands, decisions
-from stoveops.control.models import Command
+from stoveops.control.models import Command, ControlLoop
 from stoveops.plant.ingest import store_samples
 from stoveops.plant.models import Battery
 from stoveops.plant.sites import save_site
@@ -65,6 +67,23 @@ def test_dead_meters_are_announced_and_the_ratio_becomes_an_estimate(room):
     assert "Gas flow suspect" in text
     assert "so the valves are held. The expert needs both flow meters." in text
     assert "Air/gas, est. 0.500" in text
+    room.feed(60, gas_flow=None, gas_valve=None)
+    assert re.search(r"Air/gas(, est.)? —", room.text("/batteries/test/stoves/S1/"))
+
+
+def test_notices_beyond_a_panels_room_are_counted_and_named(room):
+    room.feed()
+    room.feed(60, dome_temp=1410.0, gas_flow=None, air_flow=None, waste_gas_temp=None)
+    assert re.search(r"\d more: [^:]*Air flow suspect", room.text())
+    assert "more:" not in room.text("/batteries/test/stoves/S1/")
+
+
+def test_an_overloaded_server_is_said_for_a_minute(room):
+    room.feed()
+    ControlLoop.objects.update(shed_at=room.now)
+    assert "The server is overloaded" in room.text()
+    room.feed(63)
+    assert "overloaded" not in room.text()
 
 
 def test_with_writing_off_an_approved_move_is_an_instruction(room, supervisor):
