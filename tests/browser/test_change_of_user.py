@@ -27,7 +27,7 @@ def test_a_supervisor_takes_over_and_decides_by_keyboard_alone(advising, page):
     page.keyboard.press("Enter")
     expect(page.locator(".user")).to_have_text("supervisor")
 
-    stove = page.locator('[data-stove="S1"]')
+    stove = page.locator('article[data-stove="S1"]')
     reject = stove.get_by_role("button", name="Reject…")
     reject.focus()
     advising.signals = advising.signals | {"waste_gas_temp": 253.0}
