@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from dashboard.alarms.words import EventLine, Line
+from dashboard.room.audit import spoken_summary
 from dashboard.room.panel import StovePanel
 from dashboard.room.words import MODES, signal_label, spoken
 from dashboard.shifts.choosing import Chosen
@@ -68,7 +69,7 @@ class Summary:
     @cached_property
     def changes(self) -> Listed:
         found = Listed.of(control_changes(self.chosen.battery, self.report.period))
-        return found._replace(rows=[(it, ms, it.summary) for ms, it in found.rows])
+        return found._replace(rows=[(it, ms, spoken_summary(it)) for ms, it in found.rows])
 
     @cached_property
     def set_aside(self) -> Listed:

@@ -6,6 +6,7 @@ from html import unescape
 from django.utils import timezone
 from django.utils.html import strip_tags
 
+from stoveops.audit.models import AuditEntry
 from stoveops.control.models import AdviceRecord, ControlLoop
 from stoveops.plant.models import Battery
 from stoveops.plant.readings import merge_readings
@@ -28,10 +29,11 @@ def utc(*fields):
 class Clock:
     def __init__(self, monkeypatch, ms):
         self.ms = ms
-        # Not `timezone.now` itself, of which models keep their own reference as a default.
-        monkeypatch.setattr(timezone, "datetime", self)
+        monkeypatch.setattr(timezone, "now", self.now)
+        # The field holds its own reference to the real function.
+        monkeypatch.setattr(AuditEntry._meta.get_field("time"), "get_default", self.now)
 
-    def now(self, tz):
+    def now(self):
         return from_ms(self.ms)
 
 
