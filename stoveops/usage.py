@@ -21,7 +21,7 @@ def usage() -> str:
         [
             "Usage: stoveops COMMAND [OPTIONS]\n",
             *lines,
-            "\n`stoveops COMMAND --help` gives its options. `stoveops help` adds Django's commands.",
+            "\n`stoveops COMMAND --help` gives its options. `stoveops help` lists them all.",
         ]
     )
 

@@ -27,5 +27,7 @@ for number in range(int(sys.argv[1])):
     battery = save_site(text.replace("[limits]", "[limits]\nlight_off_seconds = 0"), "benchmark")
     # Real batteries share no network, so these must not share a session either.
     own = commissioned.policy_onnx + DOC_STRING_OF_FOUR_BYTES + b"%04d" % number
-    store(battery, replace(commissioned, policy_onnx=own), "benchmark", activate=True)
+    card = replace(commissioned.policy_card, battery=battery.slug)
+    result = replace(commissioned, policy_onnx=own, policy_card=card)
+    store(battery, result, "benchmark", activate=True)
     print(issue_token(battery, "benchmark", "benchmark"))

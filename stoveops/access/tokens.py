@@ -8,15 +8,17 @@ from django.utils import timezone
 
 from stoveops.access.models import Token
 from stoveops.audit.log import record
-from stoveops.plant.models import Battery
+from stoveops.plant.models import Battery, Stove
 from stoveops.plant.prepared import Select
 from stoveops.process.advice import say
 
 _VALID = Select(
     "FROM access_token token JOIN plant_battery battery ON battery.id = token.battery_id"
+    " JOIN plant_stove stove ON stove.battery_id = battery.id"
     " WHERE token.digest = %s AND token.revoked_at IS NULL",
     token=Token,
     battery=Battery,
+    stove=Stove,
 )
 
 
@@ -40,10 +42,11 @@ def store_token(token: Token, user: object) -> str:
 
 
 def find_token(secret: str) -> Token | None:
-    for token, battery in _VALID.rows(digest_of(secret)):
-        token.battery = battery
-        return token
-    return None
+    if not (rows := _VALID.rows(digest_of(secret))):
+        return None
+    token, token.battery, _ = rows[0]
+    token.battery.adopt(stove for _, _, stove in rows)
+    return token
 
 
 def bearer_token(authorization: str) -> Token | None:

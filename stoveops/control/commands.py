@@ -18,6 +18,7 @@ from stoveops.audit.log import SYSTEM
 from stoveops.control.models import Command, Decision, LinkStatus
 from stoveops.control.wakeup import wake
 from stoveops.plant.models import Battery, Stove
+from stoveops.plant.prepared import Select
 from stoveops.process.advice import HOLD, Valves
 
 Status = Command.Status
@@ -29,25 +30,28 @@ CLOCK_SKEW = timedelta(seconds=2)
 WRITING_OFF = "Writing is off for this link."
 TOO_LATE = "It was not written in time."
 
-# Every live message runs this, and the ORM would take a fifth of a tick to build it.
-LATEST_OF_EACH_STOVE = """
-    SELECT id, stove_id, status, note, gas_valve, air_valve, created_at, expires_at
-    FROM control_command WHERE id IN (
-        SELECT (SELECT MAX(id) FROM control_command WHERE stove_id = stove.id)
-        FROM plant_stove AS stove WHERE battery_id = %s
-    )
-"""
+_LINK = Select("FROM control_linkstatus link WHERE battery_id = %s", link=LinkStatus)
+_LATEST_OF_EACH_STOVE = Select(
+    """FROM control_command command WHERE id IN (
+           SELECT (SELECT MAX(id) FROM control_command WHERE stove_id = stove.id)
+           FROM plant_stove AS stove WHERE battery_id = %s)""",
+    command=Command,
+)
+
+
+def _link_status(battery_id: int) -> LinkStatus:
+    return next((status for (status,) in _LINK.rows(battery_id)), None) or LinkStatus()
 
 
 def writes_enabled(battery: Battery) -> bool:
     """False means that people move the valves by hand."""
-    return LinkStatus.objects.filter(battery=battery, writes_enabled=True).exists()
+    return _link_status(battery.pk).writes_enabled
 
 
 def write_blocker(stove: Stove) -> str | None:
     """Why the link could not write to this stove now, if there is a reason."""
-    status = LinkStatus.objects.filter(battery_id=stove.battery_id, writes_enabled=True).first()
-    return WRITING_OFF if status is None else status.blocked.get(stove.name)
+    status = _link_status(stove.battery_id)
+    return status.blocked.get(stove.name) if status.writes_enabled else WRITING_OFF
 
 
 def issue(
@@ -118,7 +122,7 @@ def abandon(battery: Battery, why: str) -> list[Command]:
 
 def link_panel(battery: Battery) -> dict[str, Any]:
     """The link's part of the live message, with each stove's latest command."""
-    status = LinkStatus.objects.filter(battery=battery).first() or LinkStatus()
+    status = _link_status(battery.pk)
     return {
         "writes_enabled": status.writes_enabled,
         "problem": status.problem or None,
@@ -130,7 +134,7 @@ def link_panel(battery: Battery) -> dict[str, Any]:
 def _latest_commands(battery: Battery) -> dict[str, Any]:
     names = {stove.pk: name for name, stove in battery.stoves_by_name.items()}
     shown = {}
-    for command in Command.objects.raw(LATEST_OF_EACH_STOVE, [battery.pk]):
+    for (command,) in _LATEST_OF_EACH_STOVE.rows(battery.pk):
         if command.stove_id not in names:  # it has left the site file
             continue
         # With no collector running, nobody else would say so.

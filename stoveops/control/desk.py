@@ -62,9 +62,7 @@ class Desk:
         loop, battery = found[0]
         loop.battery = battery
         controls = {name: by_name[name] for name in battery.site.battery.stoves}
-        battery.stoves_by_name = {name: control.stove for name, control in controls.items()}
-        for stove in battery.stoves_by_name.values():
-            stove.battery = battery
+        battery.adopt(control.stove for control in controls.values())
         return cls(battery, loop, controls)
 
     @cached_property

@@ -3,8 +3,8 @@ from stoveops.background import enqueue
 from stoveops.celery import app
 from stoveops.control.changes import changing
 from stoveops.control.chores import do_chores
+from stoveops.control.desk import Desk
 from stoveops.control.tick import run_tick
-from stoveops.plant.models import Battery
 
 
 @app.task
@@ -19,7 +19,8 @@ def tick(battery_id: int, queued_at: float | None = None) -> None:
 
 @app.task
 def forecast(battery_id: int) -> None:
-    battery = Battery.objects.get(pk=battery_id)
+    battery = Desk.load(battery_id).battery
     update_forecasts(battery, battery.latest_ms)
-    with changing(battery) as desk:
-        desk.loop.forecasts = current_forecasts(battery)
+    if current_forecasts(battery) != battery.loop.forecasts:
+        with changing(battery) as desk:
+            desk.loop.forecasts = current_forecasts(battery)

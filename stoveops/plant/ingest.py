@@ -20,6 +20,7 @@ MAX_CLOCK_LEAD = timedelta(minutes=5)
 STRETCH_BREAK_MS = 3_600_000
 
 _MARK_NEWEST = "UPDATE plant_battery SET latest_ms = %s, fresh_until = %s WHERE id = %s"
+_MARK_UNLESS_OVERTAKEN = f"{_MARK_NEWEST} AND latest_ms = %s"
 
 
 class Receipt(Struct):
@@ -34,12 +35,9 @@ def store_samples(battery: Battery, samples: Sequence[Sample]) -> Receipt:
         return Receipt(0, 0, 0)
     samples = sorted(samples, key=lambda sample: to_ms(sample.time))
     fresh_until = _fresh_until(battery, samples[-1].time)
+    times_ms = [to_ms(sample.time) for sample in samples]
     with transaction.atomic():
-        latest_ms = timeline.lock_timeline(battery)
-        ahead = latest_ms > to_ms(timezone.now() + MAX_CLOCK_LEAD)
-        if not battery.simulated and (ahead or battery.clock_was_set_back):
-            latest_ms = 0  # our own clock has been set back, so that sample's time was false
-        times_ms = [to_ms(sample.time) for sample in samples]
+        latest_ms = _mark_newest(battery, times_ms[-1], fresh_until)
         merge_readings(
             battery,
             (
@@ -49,13 +47,27 @@ def store_samples(battery: Battery, samples: Sequence[Sample]) -> Receipt:
             ),
         )
         conflicts = 0
-        if not (len(samples) == 1 and times_ms[0] > latest_ms and _extends(battery, samples[0])):
+        is_next = len(samples) == 1 and times_ms[0] > latest_ms
+        if not (is_next and timeline.extend(battery, samples[0].readings, times_ms[0])):
             for stretch in _stretches(samples):
                 conflicts += _settle(battery, stretch)
-        if times_ms[-1] > latest_ms:
-            battery.latest_ms, battery.fresh_until = times_ms[-1], fresh_until
-            execute(_MARK_NEWEST, battery.latest_ms, fresh_until, battery.pk)
+    if times_ms[-1] > latest_ms:
+        battery.latest_ms, battery.fresh_until = times_ms[-1], fresh_until
     return Receipt(len(samples), len({ms for ms in times_ms if ms > latest_ms}), conflicts)
+
+
+def _mark_newest(battery: Battery, time_ms: int, fresh_until: datetime | None) -> int:
+    """Lock the timeline, and note the time if it is the newest. Gives the newest before it."""
+    mark, latest_ms = (time_ms, fresh_until, battery.pk), battery.latest_ms
+    if time_ms > latest_ms and execute(_MARK_UNLESS_OVERTAKEN, *mark, latest_ms):
+        return latest_ms
+    latest_ms = timeline.lock_timeline(battery)
+    ahead = latest_ms > to_ms(timezone.now() + MAX_CLOCK_LEAD)
+    if not battery.simulated and (ahead or battery.clock_was_set_back):
+        latest_ms = 0  # our own clock has been set back, so that sample's time was false
+    if time_ms > latest_ms:
+        execute(_MARK_NEWEST, *mark)
+    return latest_ms
 
 
 def _fresh_until(battery: Battery, time: datetime) -> datetime | None:
@@ -71,13 +83,6 @@ def _fresh_until(battery: Battery, time: datetime) -> datetime | None:
     # A clock that runs well ahead hides a sample's age. In UTC, because a sum in the plant's zone
     # is an hour out when daylight saving ends.
     return min(time.astimezone(UTC), now) + lifetime if time - now <= lifetime else None
-
-
-def _extends(battery: Battery, sample: Sample) -> bool:
-    return all(
-        timeline.extend(battery.stoves_by_name[reading.stove], reading.phase, to_ms(sample.time))
-        for reading in sample.readings
-    )
 
 
 def _stretches(samples: Sequence[Sample]) -> Iterator[Sequence[Sample]]:

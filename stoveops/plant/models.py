@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from datetime import timedelta
 from functools import cached_property, lru_cache
 
@@ -71,10 +72,15 @@ class Battery(models.Model):
     @cached_property
     def stoves_by_name(self) -> dict[str, "Stove"]:
         """The stoves that the site file lists, in its order. Others keep only their history."""
-        stored = {stove.name: stove for (stove,) in _STOVES.rows(self.pk)}
+        return self.adopt(stove for (stove,) in _STOVES.rows(self.pk))
+
+    def adopt(self, stoves: Iterable["Stove"]) -> dict[str, "Stove"]:
+        """Take stoves that were loaded along with the battery, and spare a query."""
+        stored = {stove.name: stove for stove in stoves}
         for stove in stored.values():
             stove.battery = self
-        return {name: stored[name] for name in self.site.battery.stoves}
+        self.stoves_by_name = {name: stored[name] for name in self.site.battery.stoves}
+        return self.stoves_by_name
 
     def touch(self) -> None:
         """Make every worker reload this battery's models and cases before its next tick."""

@@ -1,8 +1,9 @@
 """Keep a stove's spans and cycles in step with its readings."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 
 import numpy as np
 from django.db import connection, transaction
@@ -11,13 +12,13 @@ from msgspec.structs import asdict
 
 from stoveops.plant.backlog import hours_around, mark_stale, sealed_hours
 from stoveops.plant.models import Battery, Cycle, PhaseSpan, Stove
-from stoveops.plant.prepared import execute, fetch, locking, prepared_cursor
+from stoveops.plant.prepared import execute, fetch, locking
 from stoveops.plant.readings import END_OF_TIME_MS, load_columns
 from stoveops.process.blast_heat import HANDOVER_MS
 from stoveops.process.buckets import DAY_MS, HOUR_MS, Times
 from stoveops.process.cycles import CutCycle, Span, cut_cycles, cut_spans
 from stoveops.process.history import PHASE_CODES
-from stoveops.process.signals import Phase
+from stoveops.process.signals import Phase, Reading
 from stoveops.process.site import Site
 
 PAUSE_SECONDS = 0.03
@@ -30,10 +31,10 @@ _OUTDATE_BLOWS = """
     WHERE stove_id IN (SELECT id FROM plant_stove WHERE battery_id = %s)
     AND blast_end_ms >= %s AND blast_start_ms <= %s AND finished AND NOT outdated
 """
-_EXTEND_NEWEST_SPAN = """
-    UPDATE plant_phasespan SET end_ms = %(time)s
-    WHERE stove_id = %(stove)s AND phase = %(phase)s AND end_ms BETWEEN %(earliest)s AND %(time)s
-    AND end_ms = (SELECT MAX(end_ms) FROM plant_phasespan WHERE stove_id = %(stove)s)
+_EXTEND = "UPDATE plant_phasespan SET end_ms = %s WHERE end_ms BETWEEN %s AND %s AND ({})"
+_NEWEST_SPAN_IN_PHASE = """
+    id = (SELECT id FROM plant_phasespan WHERE stove_id = %s ORDER BY end_ms DESC LIMIT 1)
+    AND phase = %s
 """
 
 
@@ -58,15 +59,14 @@ def give_way() -> None:
             time.sleep(PAUSE_SECONDS)
 
 
-def extend(stove: Stove, phase: Phase | None, time_ms: int) -> bool:
-    """The usual case: a reading that only continues the newest span. False if it is not that."""
-    earliest = time_ms - round(stove.battery.site.gap_seconds * 1000)
-    with prepared_cursor() as cursor:
-        cursor.execute(
-            _EXTEND_NEWEST_SPAN,
-            {"stove": stove.pk, "phase": str(phase), "time": time_ms, "earliest": earliest},
-        )
-        return cursor.rowcount == 1
+def extend(battery: Battery, readings: Sequence[Reading], time_ms: int) -> bool:
+    """The usual case: readings that only continue their newest spans. False if any does not."""
+    if not readings:
+        return True
+    earliest = time_ms - round(battery.site.gap_seconds * 1000)
+    spans = [(battery.stoves_by_name[it.stove].pk, str(it.phase)) for it in readings]
+    statement = _EXTEND.format(" OR ".join([_NEWEST_SPAN_IN_PHASE] * len(spans)))
+    return execute(statement, time_ms, earliest, time_ms, *chain(*spans)) == len(spans)
 
 
 def recut(stove: Stove, first_ms: int, last_ms: int, *, marked: bool = False) -> None:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from functools import partial
 from typing import Any
 
-from celery.signals import task_prerun
+from celery.signals import task_failure, task_prerun
 from celery.worker.consumer import Consumer
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
@@ -29,13 +29,13 @@ class Command(BaseCommand):
     def handle(self, *args: Any, queue: str, processes: int, **options: Any) -> None:
         if settings.EMBEDDED:
             raise CommandError("Workers need REDIS_URL. Without it, `serve` runs the tasks itself.")
-        if queue == "control":  # a lost tick needs no redelivery: the next one does its work
-            app.conf.broker_transport_options["ack_emulation"] = False
+        if queue == "control":
+            _let_ticks_be_lost()
         else:
             os.nice(BATCH_NICENESS)
+            task_prerun.connect(_drop_dead_connection)
         app.conf.worker_consumer = f"{__name__}:SteadyConsumer"
         logger.info("Working on the %s queue.", queue)
-        task_prerun.connect(_drop_dead_connection)
         with present(queue):
             app.worker_main(
                 [
@@ -56,6 +56,17 @@ class SteadyConsumer(Consumer):
     def ensure_connected(self, conn: Connection) -> Connection:
         conn.ensure_connection = partial(conn.ensure_connection, interval_step=0)
         return super().ensure_connected(conn)
+
+
+def _let_ticks_be_lost() -> None:
+    """The next tick does a lost one's work, so none is redelivered, checked for or waited for.
+
+    No command is sent unrecorded: the collector's claim of it flushes all that came before.
+    """
+    app.conf.broker_transport_options["ack_emulation"] = False
+    task_failure.connect(_drop_dead_connection)
+    if connection.vendor == "postgresql":
+        connection.settings_dict["OPTIONS"]["options"] += " -c synchronous_commit=off"
 
 
 def _drop_dead_connection(**_: Any) -> None:

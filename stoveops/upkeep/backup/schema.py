@@ -47,7 +47,9 @@ def migrate(steps: Collection[Step]) -> None:
     executor = MigrationExecutor(connection, settle)
     missing = set(steps) - set(executor.loader.applied_migrations)
     in_order = executor.migration_plan(executor.loader.graph.leaf_nodes(), clean_start=True)
-    executor.migrate([], [(it, back) for it, back in in_order if (it.app_label, it.name) in missing])
+    executor.migrate(
+        [], [(it, back) for it, back in in_order if (it.app_label, it.name) in missing]
+    )
 
 
 @contextmanager
