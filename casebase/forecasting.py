@@ -21,6 +21,7 @@ from casebase.loading import blast_library, version_of
 from casebase.models import BlastCase, Forecast
 from stoveops.plant.models import Battery, Stove
 from stoveops.plant.readings import load_history
+from stoveops.plant.set_points import SetPoints
 from stoveops.process.cycles import Span
 from stoveops.process.history import History
 from stoveops.process.signals import Phase
@@ -82,8 +83,8 @@ def summary(row: Forecast) -> dict[str, Any]:
 def measured_blast(stove: Stove, start_ms: int, end_ms: int) -> list[float]:
     """A blow's curve between two times, up to where the next stove joined it."""
     history = load_history(stove.battery, start_ms, end_ms)
-    end = (end_ms + 1) / 1000
-    return describe_blow(stove.battery.site, history, stove.name, start_ms / 1000, end).alone()
+    site, end = SetPoints(stove.battery).site_at(start_ms), (end_ms + 1) / 1000
+    return describe_blow(site, history, stove.name, start_ms / 1000, end).alone()
 
 
 def _runs(stove: Stove, first_ms: int, last_ms: int) -> list[Run]:
@@ -114,8 +115,14 @@ def _unmade(stove: Stove, library: Library, slots: Sequence[Slot]) -> list[Slot]
 
 
 def _make(stove: Stove, library: Library, history: History, slot: Slot, now_ms: int) -> None:
-    site = stove.battery.site
+    set_points, due_ms = SetPoints(stove.battery), slot.anchor_ms + slot.minute * 60_000
+    site = set_points.site_at(due_ms)
     query, made_ms = _query(site, history, stove.name, slot)
+    # The mixer's level is judged by the last two blows, which may be from before a change.
+    earlier = set_points.at(due_ms - round(2 * site.battery.on_blast_minutes * 60_000))
+    set_point = site.battery.blast_set_point
+    if set_point and set_point != earlier and "mixer_temp" in query.values:
+        query.values["mixer_temp"] = set_point
     planned_ms = slot.anchor_ms + round(site.battery.on_gas_minutes * 60_000)
     published = published_forecast(library, query).blast if slot.kind is Kind.START else []
     row = Forecast(

@@ -22,6 +22,7 @@ from casebase.seeds import Seeds
 from stoveops.audit.log import COMMAND_LINE
 from stoveops.plant.models import Battery, Cycle, Stove
 from stoveops.plant.readings import END_OF_TIME_MS, load_history
+from stoveops.plant.set_points import SetPoints
 from stoveops.process.cycles import CutCycle
 
 REFERENCE_CASES = 120  # the latest approved ones show what this plant's sensors usually give
@@ -124,12 +125,13 @@ def _cycle_at(cycles: Sequence[tuple[int, str, int, int]], stove: str, time_ms: 
 
 
 def _screen(battery: Battery, cycles: list[Cycle]) -> list[Screened]:
-    site = battery.site
-    first_ms = cycles[0].gas_start_ms - round(lookback_seconds(site) * 1000)
+    site_at = SetPoints(battery).site_at
+    first_ms = cycles[0].gas_start_ms - round(lookback_seconds(battery.site) * 1000)
     history = load_history(battery, first_ms, max(c.blast_end_ms or c.gas_end_ms for c in cycles))
     cuts = (msgspec.convert(cycle, CutCycle, from_attributes=True) for cycle in cycles)
     return [
-        screen_cycle(site, history, c.stove.name, cut) for c, cut in zip(cycles, cuts, strict=True)
+        screen_cycle(site_at(c.end_ms), history, c.stove.name, cut)
+        for c, cut in zip(cycles, cuts, strict=True)
     ]
 
 

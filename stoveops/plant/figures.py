@@ -6,6 +6,7 @@ from msgspec.structs import asdict
 
 from stoveops.plant.models import Battery, Cycle
 from stoveops.plant.rollups import load_buckets
+from stoveops.plant.set_points import SetPoints
 from stoveops.plant.timeline import short_transaction
 from stoveops.process.blast_heat import HANDOVER_MS
 from stoveops.process.buckets import DAY_MS
@@ -26,10 +27,11 @@ def work_out_figures(battery: Battery, distrusted: Distrust, between: Callable[[
                 first_ms = finished[-1].gas_start_ms - HANDOVER_MS
                 end_ms = max(cycle.end_ms for cycle in finished) + HANDOVER_MS
                 minutes = {s.name: load_buckets(s, first_ms, end_ms) for s in stoves.values()}
-                ledger = Ledger(minutes, battery.site)
+                ledger, site_at = Ledger(minutes, battery.site), SetPoints(battery).site_at
                 for cycle in finished:
                     name = stoves[cycle.stove_id].name
-                    figures[cycle.pk] = ledger.figures(name, cycle.cut, distrusted(cycle))
+                    own = ledger.under(site_at(cycle.end_ms))
+                    figures[cycle.pk] = own.figures(name, cycle.cut, distrusted(cycle))
             _save(cycles, figures)
         between()
 

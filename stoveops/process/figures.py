@@ -1,6 +1,7 @@
 """What a cycle burnt and gave. A figure is None rather than wrong when its instrument failed."""
 
 from collections.abc import Collection, Mapping
+from copy import copy
 
 import numpy as np
 from msgspec import Struct
@@ -44,6 +45,12 @@ class Ledger:
     @classmethod
     def of_history(cls, history: History, site: Site) -> "Ledger":
         return cls({name: Buckets.of_history(own, site) for name, own in history.items()}, site)
+
+    def under(self, site: Site) -> "Ledger":
+        """The same minutes, judged by another set point."""
+        other = copy(self)
+        other._site = site
+        return other
 
     def figures(self, stove: str, cycle: CutCycle, distrusted: Collection[str] = ()) -> Figures:
         """`distrusted` names the signals that the sensor checks caught out during the burn."""

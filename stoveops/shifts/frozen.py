@@ -1,6 +1,6 @@
 """Instruments that stood still. Imported history has met no sensor check, so a report must look."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -24,12 +24,13 @@ class Fault(NamedTuple):
     period: range
 
 
-def find_frozen(buckets: Mapping[str, Buckets], site: Site) -> Iterator[Fault]:
+def find_frozen(buckets: Mapping[str, Buckets], site_at: Callable[[int], Site]) -> Iterator[Fault]:
     """By the rule that a cycle's figures use."""
     for stove, own in buckets.items():
         for phase, signals in _WORKING.items():
             for stretch in _unbroken(own.during(phase)):
                 start_ms = stretch.start_ms.tolist()
+                site = site_at(start_ms[-1])
                 for signal in signals:
                     low = stretch.low(signal)
                     still = np.where(low == stretch.high(signal), low, np.nan)

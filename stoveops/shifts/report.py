@@ -16,6 +16,7 @@ from stoveops.control.loop.orders import Mode
 from stoveops.control.models import Decision, Recommendation
 from stoveops.plant.models import Battery, Stove
 from stoveops.plant.rollups import load_buckets
+from stoveops.plant.set_points import SetPoints
 from stoveops.process.buckets import MINUTE_MS, Floats
 from stoveops.shifts import spells
 from stoveops.shifts.agreement import share
@@ -84,7 +85,8 @@ class Report:
             for it in self.bad_instruments
         ]
         buckets = {stove.name: loaded[stove] for stove in self.stoves}
-        frozen = [it for it in find_frozen(buckets, site) if overlap(it.period, self.period)]
+        stills = find_frozen(buckets, SetPoints(self.battery).site_at)
+        frozen = [it for it in stills if overlap(it.period, self.period)]
         self.frozen = [it for it in frozen if not any(_covers(other, it) for other in alarmed)]
         self.minutes = Minutes(buckets, self.period, [*alarmed, *frozen], site)
         self.modes = ModeLog.load(battery, self.stoves, self.period)

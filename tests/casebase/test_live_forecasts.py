@@ -99,3 +99,14 @@ def test_unreviewed_cases_give_no_forecast(blow):
     battery = seeded_battery(approve=False)
     play(battery, blow.start_ms - 170 * MINUTE, blow.start_ms)
     assert current_forecasts(battery) == {}
+
+
+def test_a_supervisors_set_point_is_forecast_against_before_any_blow_has_shown_it():
+    battery, blow = seeded_battery("mixer"), recording("mixer").cases[LEARNED_FROM + 6]
+    battery.set_point_changes.create(time_ms=blow.start_ms - 10 * MINUTE, set_point=1290)
+    play(battery, blow.start_ms - 170 * MINUTE, blow.start_ms - 30 * MINUTE, "mixer")
+    assert current_forecasts(battery)[blow.stove]["set_point"] == pytest.approx(1210, abs=2)
+    play(battery, blow.start_ms - 30 * MINUTE, blow.start_ms, "mixer")
+    shown = current_forecasts(battery)[blow.stove]
+    assert shown["set_point"] == 1290
+    assert shown["minutes_to_loss"] < 30
