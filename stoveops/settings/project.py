@@ -39,6 +39,7 @@ INSTALLED_APPS = [
 CHORES = [
     "stoveops.control.summaries.summarise",
     "stoveops.shifts.catch_up.catch_up",
+    "stoveops.pacing.judging.follow_trials",
 ]
 ROOT_URLCONF = "stoveops.urls"
 TEMPLATES = [
