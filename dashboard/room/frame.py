@@ -8,6 +8,7 @@ from django.template.loader import render_to_string
 from django.utils import timezone, translation
 from django.utils.module_loading import import_string
 
+from dashboard.pacing.heat import plan_notices
 from dashboard.room import figures
 from dashboard.room.blast import Blast, Curve, outlook
 from dashboard.room.blow import blow_figure
@@ -84,6 +85,7 @@ def _overview(screen: Screen, desk: Desk, context: dict[str, Any]) -> tuple[str,
     panels = [StovePanel(desk, name, context["link"]) for name in desk.controls]
     blast = Blast(panels, curves)
     context |= {"panels": panels, "blast": blast, "timeline": Timeline(site, panels, now_of(desk))}
+    context["plan_notices"] = plan_notices(desk)
     charts = {
         f"trend-{n}": figures.temperatures(site, name, small=True)
         for n, name in enumerate(desk.controls)
@@ -104,6 +106,7 @@ def _stove(screen: Screen, desk: Desk, context: dict[str, Any]) -> tuple[str, di
         "opinions": opinions_of(panel),
         "network": network_of(panel),
         "events": _events(screen),
+        "plan_notices": plan_notices(desk),
     }
     charts = {
         "temperatures": figures.temperatures(site, name),

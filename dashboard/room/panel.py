@@ -12,6 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from dashboard.pacing.heat import StoredHeat
 from dashboard.room import words
 from dashboard.room.conditions import is_live, stove_notices
 from dashboard.room.gauges import Gauge, gauges_of, temperatures_of
@@ -63,6 +64,7 @@ class StovePanel:
         self.name = name
         self.site = desk.battery.site
         self.set_point = desk.loop.set_point
+        self.heat = StoredHeat.of(desk, name)
         self.control: StoveControl = desk.controls[name]
         self.finding = desk.findings.get(name) or _nothing_known(name)
         self.live = desk.live_finding(name) is not None
