@@ -1,4 +1,4 @@
-"""System checks. Every command runs them first, and an error stops it."""
+"""System checks. `serve`, `collect` and `worker` run them first, and an error stops them."""
 
 import stat
 from collections.abc import Iterator
@@ -12,7 +12,6 @@ from django.core import checks
 from django.db import connection
 from django.http.request import split_domain_port
 
-from stoveops.access.directory_file import read_directory_file
 from stoveops.home import SECRET_KEY_FILE
 from stoveops.process.errors import InputError
 
@@ -107,6 +106,9 @@ def directory(**options: Any) -> Problems:
             "Run `pip install 'stoveops[ldap]'`, or unset STOVEOPS_LDAP.",
             id="stoveops.E006",
         )
+        return
+    from stoveops.access.directory_file import read_directory_file  # which needs the extra
+
     try:
         read_directory_file()
     except InputError as error:

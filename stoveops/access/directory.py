@@ -1,5 +1,6 @@
 """Log in with a plant's LDAP directory, whose groups give the roles. Needs the `ldap` extra."""
 
+from contextlib import suppress
 from datetime import timedelta
 from functools import cached_property, reduce
 from operator import or_
@@ -14,7 +15,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django_auth_ldap.backend import LDAPBackend, ldap_error
 from django_auth_ldap.config import LDAPGroupQuery, LDAPSearch, NestedMemberDNGroupType
+from kombu.exceptions import OperationalError
 from ldap.dn import dn2str, str2dn
+from redis import RedisError
 
 from stoveops.access.directory_file import Directory, read_directory_file
 from stoveops.access.models import DirectoryAccount
@@ -92,7 +95,8 @@ class DirectoryBackend(LDAPBackend):
         now = timezone.now()
         due = now - account.read_at > TRUSTED_FOR
         if due and accounts.filter(read_at=account.read_at).update(read_at=now):
-            enqueue(refresh_directory_account, user_id)
+            with suppress(OperationalError, RedisError):  # the page does not need the queue
+                enqueue(refresh_directory_account, user_id)
         return account.user
 
     def refresh(self, user_id: int) -> None:
@@ -132,6 +136,9 @@ def _connection_options(directory: Directory) -> dict[int, Any]:
     return {
         ldap.OPT_NETWORK_TIMEOUT: TIMEOUT_SECONDS,
         ldap.OPT_TIMEOUT: TIMEOUT_SECONDS,
+        # Without it, a silent server holds the TLS handshake for ever. With it, ldap:// would not
+        # turn to the next server.
+        ldap.OPT_CONNECT_ASYNC: directory.url.startswith("ldaps://"),
         ldap.OPT_REFERRALS: 0,  # Active Directory's would be followed with no login, and fail
         ldap.OPT_X_TLS_REQUIRE_CERT: ldap.OPT_X_TLS_DEMAND,
         **authority,

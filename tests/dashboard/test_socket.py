@@ -3,34 +3,16 @@ import json
 
 import pytest
 from asgiref.sync import async_to_sync, sync_to_async
-from asgiref.testing import ApplicationCommunicator
 from django.conf import settings
 from django.utils import timezone
 
 from dashboard.live import consumer, hub, patrol
 from stoveops.access.tokens import issue_token
-from stoveops.asgi import application
 from stoveops.control.intake import receive
 from tests.support.plant import sample
+from tests.support.sockets import closing_code, is_accepted, open_socket
 
 pytestmark = pytest.mark.django_db(transaction=True)
-
-
-async def open_socket(slug="test", **headers):
-    headers = {"host": "localhost:8000", **headers}
-    scope = {
-        "type": "websocket",
-        "path": f"/ws/batteries/{slug}/",
-        "headers": [(name.encode(), value.encode()) for name, value in headers.items()],
-    }
-    socket = ApplicationCommunicator(application, scope)
-    await socket.send_input({"type": "websocket.connect"})
-    return socket, (await socket.receive_output(30))["type"] == "websocket.accept"
-
-
-async def leave(socket):
-    await socket.send_input({"type": "websocket.disconnect", "code": 1000})
-    await socket.wait(30)
 
 
 @pytest.fixture
@@ -42,11 +24,8 @@ def cookie(client, operator):
 def test_who_may_listen(battery, cookie):
     bearer = f"Bearer {issue_token(battery, 'screen', 'tests')}"
 
-    @async_to_sync
-    async def accepted(**headers):
-        socket, accepted = await open_socket(**headers)
-        await leave(socket)
-        return accepted
+    def accepted(slug="test", **headers):
+        return async_to_sync(is_accepted)(f"/ws/batteries/{slug}/", **headers)
 
     assert accepted(cookie=cookie, origin="http://localhost:8000")
     assert accepted(authorization=bearer)
@@ -64,18 +43,16 @@ def test_a_sample_is_pushed_and_a_logout_closes_the_socket(battery, cookie, clie
 
     @async_to_sync
     async def listen():
-        socket, _ = await open_socket(cookie=cookie, origin="http://localhost:8000")
+        headers = {"cookie": cookie, "origin": "http://localhost:8000"}
+        socket, _ = await open_socket("/ws/batteries/test/", **headers)
         await sync_to_async(receive)(battery, [sample(timezone.now(), dome_temp=1234.5)])
         first = json.loads((await socket.receive_output(30))["text"])
         await sync_to_async(client.logout)()
-        while (last := await socket.receive_output(30))["type"] != "websocket.close":
-            pass
-        await leave(socket)
-        return first, last
+        return first, await closing_code(socket)
 
-    first, last = listen()
+    first, code = listen()
     assert first["samples"][0]["readings"][0]["dome_temp"] == 1234.5
-    assert last["code"] == consumer.NO_LONGER_ALLOWED
+    assert code == consumer.NO_LONGER_ALLOWED
 
 
 def test_a_stalled_reader_loses_its_oldest_messages():
