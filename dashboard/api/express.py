@@ -6,19 +6,23 @@ middleware. A sample needs no session, language or page headers, so it skips the
 
 import re
 from collections.abc import Awaitable, Callable
-from typing import IO, Any
+from typing import Any
 
 from django.core.exceptions import RequestAborted
 from django.core.handlers.asgi import ASGIHandler
 from django.core.handlers.exception import convert_exception_to_response
+from django.db import OperationalError
+from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 
+from dashboard.api.errors import explain
 from stoveops.collector.database import Database
 
 SAMPLES_PATH = re.compile(r"/api/v1/batteries/[\w-]+/samples")
 # A back-fill takes seconds, so it goes the ordinary way and holds none of these threads.
 MAX_BODY_BYTES = 16_384
 THREADS = 6
+PATIENCE_SECONDS = 10  # or an outage would queue up hours of requests, each with its own timeout
 
 
 class ExpressHandler(ASGIHandler):
@@ -27,7 +31,7 @@ class ExpressHandler(ASGIHandler):
     def __init__(self, ordinary: Callable[..., Awaitable[None]]) -> None:
         super().__init__()
         self._ordinary = ordinary
-        self._database = Database("samples", THREADS)
+        self._database = Database("samples", THREADS, PATIENCE_SECONDS)
 
     def load_middleware(self, is_async: bool = False) -> None:
         self._view_middleware = self._exception_middleware = []  # type: ignore[var-annotated]
@@ -40,16 +44,19 @@ class ExpressHandler(ASGIHandler):
             body = await self.read_body(receive)
         except RequestAborted:
             return None
-        response = await self._database.run(self._respond, scope, body)
-        return await self.send_response(response, send)
-
-    def _respond(self, scope: dict[str, Any], body: IO[bytes]) -> HttpResponseBase:
         with body:
             request, refusal = self.create_request(scope, body)
-            response = refusal or self.get_response(request)  # type: ignore[arg-type]
+            response = refusal or await self._respond(request)  # type: ignore[arg-type]
         response["Content-Length"] = len(response.content)  # type: ignore[attr-defined]
         response["X-Content-Type-Options"] = "nosniff"
-        return response
+        return await self.send_response(response, send)
+
+    async def _respond(self, request: HttpRequest) -> HttpResponseBase:
+        _ = request.body  # read now: a thread that has outlasted our patience may still need it
+        try:
+            return await self._database.run(self.get_response, request)
+        except OperationalError as error:
+            return explain(request, error)
 
 
 def _is_live_sample(scope: dict[str, Any]) -> bool:
