@@ -41,9 +41,14 @@ class Table(Struct):
     last_id: int | None  # the highest ever given out, so that a deleted row's is not used again
 
 
-class Manifest(Struct):
+class Heading(Struct):
+    """What a manifest of any format has."""
+
     format: int
     version: str
+
+
+class Manifest(Heading):
     taken_at: datetime
     migrations: list[tuple[str, str]]
     tables: dict[str, Table]
@@ -81,10 +86,7 @@ def reading(path: Path) -> Iterator[tuple[ZipFile, Manifest]]:
         if _digest(file) != file.read():
             raise InputError(f"{path} is damaged or cut short: its checksum does not match.")
         with ZipFile(file) as opened:
-            described = msgspec.json.decode(opened.read(MANIFEST))
-            if described["format"] > FORMAT:
-                raise too_new(path, described["version"])
-            yield opened, msgspec.convert(described, Manifest)
+            yield opened, _manifest(path, opened)
 
 
 def is_backup(path: Path) -> bool:
@@ -111,6 +113,17 @@ def read_batches(archive: ZipFile, table: str) -> Iterator[Columns]:
     with archive.open(f"tables/{table}") as member:
         while length := int.from_bytes(member.read(LENGTH_BYTES)):
             yield msgspec.msgpack.decode(member.read(length))
+
+
+def _manifest(path: Path, archive: ZipFile) -> Manifest:
+    try:
+        text = archive.read(MANIFEST)
+        heading = msgspec.json.decode(text, type=Heading)
+        if heading.format > FORMAT:
+            raise too_new(path, heading.version)
+        return msgspec.json.decode(text, type=Manifest)
+    except (KeyError, msgspec.DecodeError) as error:
+        raise InputError(f"{path} has a damaged manifest: {error}") from None
 
 
 def _digest(file: IO[bytes]) -> bytes:

@@ -41,9 +41,8 @@ def restore(
         _require_stopped()
         file.extractall(unpacked, [n for n in file.namelist() if n.startswith(archive.HOME)])
         with schema.rebuilding():
-            replaced = _clear(migrations, replace)
-            schema.migrate(manifest.migrations)
-            _fill(file, manifest, migrations.tables_after(manifest.migrations), on_table)
+            replaced = clear(migrations, replace)
+            load(file, manifest, migrations, on_table)
             _bring_up_to_date(migrations)
             _note(path, manifest, replaced)
             disarm()
@@ -73,7 +72,7 @@ def _require_stopped() -> None:
             )
 
 
-def _clear(migrations: schema.Migrations, replace: bool) -> bool:
+def clear(migrations: schema.Migrations, replace: bool) -> bool:
     """Drop the site's tables, and no others. True if they were in use."""
     tables = set(connection.introspection.table_names())
     in_use = any(schema.has_rows(table) for table in SIGNS_OF_USE if table in tables)
@@ -94,12 +93,15 @@ def _clear(migrations: schema.Migrations, replace: bool) -> bool:
     return in_use
 
 
-def _fill(
+def load(
     file: ZipFile,
     manifest: Manifest,
-    models: dict[str, rows.Model],
-    on_table: Callable[[str], object],
+    migrations: schema.Migrations,
+    on_table: Callable[[str], object] = str,
 ) -> None:
+    """Make an empty database just what it was when the backup was taken."""
+    schema.migrate(manifest.migrations)
+    models = migrations.tables_after(manifest.migrations)
     for name, table in manifest.tables.items():
         on_table(name)
         if schema.has_rows(name):  # a migration has put some in, and the backup has those too

@@ -30,12 +30,7 @@ def fields_of(model: Model) -> dict[str, Any]:
 
 def read(model: Model) -> Iterator[Columns]:
     fields = fields_of(model).values()
-    wanted = [
-        Cast(field.attname, models.TextField())
-        if isinstance(field, models.JSONField)
-        else field.attname
-        for field in fields
-    ]
+    wanted = map(_as_stored, fields)
     size = BULKY_BATCH_ROWS if any(isinstance(field, _BULKY) for field in fields) else BATCH_ROWS
     rows = model._base_manager.order_by().values_list(*wanted).iterator(size)
     while batch := list(islice(rows, size)):
@@ -52,6 +47,15 @@ def write(model: Model, columns: Sequence[str], batches: Iterable[Columns]) -> N
         adapted = (adapt(values) for adapt, values in zip(adapters, batch, strict=True))
         with connection.wrap_database_errors:
             insert(target, fields, zip(*adapted, strict=True))
+
+
+def _as_stored(field: Any) -> Any:
+    """A field of our own, or JSON, would turn its column into objects."""
+    if isinstance(field, models.JSONField):
+        return Cast(field.attname, models.TextField())
+    if hasattr(field, "from_db_value"):
+        return Cast(field.attname, getattr(models, field.get_internal_type())())
+    return field.attname
 
 
 def _adapter(field: Any) -> Callable[[Sequence[Any]], Iterable[Any]]:

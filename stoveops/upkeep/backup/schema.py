@@ -16,6 +16,7 @@ Step = tuple[str, str]  # an app, and one of its migrations
 _NO_TIME_LIMITS = (
     "SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0"
 )
+_VIRTUAL_TABLES = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage = 0"
 _TRIGGER_FUNCTIONS = """
     SELECT DISTINCT tgfoid::regprocedure::text FROM pg_trigger
     WHERE NOT tgisinternal AND tgrelid = ANY(%s::regclass[])
@@ -38,18 +39,14 @@ class Migrations:
 
 def migrate(steps: Collection[Step]) -> None:
     """Apply those that the database has not had, inside the caller's transaction."""
-
-    def settle(action: str, *_: Any) -> None:
-        # PostgreSQL alters no table whose rows still wait for their constraints to be checked.
-        if action == "apply_success" and connection.vendor == "postgresql":
-            connection.check_constraints()
-
-    executor = MigrationExecutor(connection, settle)
+    executor = MigrationExecutor(connection)
     missing = set(steps) - set(executor.loader.applied_migrations)
     in_order = executor.migration_plan(executor.loader.graph.leaf_nodes(), clean_start=True)
-    executor.migrate(
-        [], [(it, back) for it, back in in_order if (it.app_label, it.name) in missing]
-    )
+    plan = [(it, back) for it, back in in_order if (it.app_label, it.name) in missing]
+    # PostgreSQL alters no table whose rows still wait for their constraints to be checked.
+    _check_constraints("IMMEDIATE")
+    executor.migrate([], plan)
+    _check_constraints("DEFERRED")
 
 
 @contextmanager
@@ -83,8 +80,11 @@ def rebuilding() -> Iterator[None]:
 def drop(tables: Collection[str]) -> None:
     names = [connection.ops.quote_name(table) for table in tables]
     if connection.vendor == "sqlite":
-        for name in names:
-            _run(f"DROP TABLE {name}")
+        # A text index is a table of its own here. Left behind, it would find the old site's rows.
+        apps = {table.partition("_")[0] for table in tables}
+        indexes = [name for (name,) in _run(_VIRTUAL_TABLES) if name.partition("_")[0] in apps]
+        for name in [*map(connection.ops.quote_name, indexes), *names]:
+            _run(f"DROP TABLE IF EXISTS {name}")
     elif names:
         functions = _run(_TRIGGER_FUNCTIONS, [names])
         _run(f"DROP TABLE {', '.join(names)}")
@@ -125,6 +125,11 @@ def set_last_id(model: Model, last: int | None) -> None:
         _run("INSERT INTO sqlite_sequence (name, seq) VALUES (%s, %s)", [table, last])
     else:
         _run("SELECT setval(pg_get_serial_sequence(%s, %s), %s)", [table, key.column, last])
+
+
+def _check_constraints(when: str) -> None:
+    if connection.vendor == "postgresql":
+        _run(f"SET CONSTRAINTS ALL {when}")
 
 
 def _run(statement: str, values: list[Any] | None = None) -> list[tuple[Any, ...]]:
