@@ -40,6 +40,7 @@ CHORES = [
     "stoveops.control.summaries.summarise",
     "stoveops.shifts.catch_up.catch_up",
     "stoveops.pacing.judging.follow_trials",
+    "stoveops.upkeep.pruning.prune",  # last, since the others read what it deletes
 ]
 ROOT_URLCONF = "stoveops.urls"
 TEMPLATES = [
