@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from django.utils.translation import gettext_lazy as _
 
-from dashboard.room.words import NO_VALUE
-from stoveops.shifts.report import Figures
+from dashboard.room.words import NO_VALUE, number
+from stoveops.shifts.figures import Figures
 
 WELL_COVERED = 0.95  # with less, a figure is marked as resting on part of the time
 
@@ -22,7 +22,9 @@ class Line(NamedTuple):
         value = getattr(figures, self.name)
         if value is None:
             return NO_VALUE
-        return f"{value * (100 if self.unit == '%' else 1):z,.{self.decimals}f}"
+        if self.unit == "Nm³":
+            return f"{value:,.0f}"
+        return number(value * (100 if self.unit == "%" else 1), self.decimals)
 
     def is_partial(self, figures: Figures) -> bool:
         if not self.rests_on or getattr(figures, self.name) is None:
@@ -40,6 +42,8 @@ _SECTIONS: Sequence[tuple[Any, Sequence[Line]]] = (
         _("Fuel and blast"),
         (
             Line("gas_per_heat", _("Gas per unit of blast heat"), "Nm³/GJ", 1, "metered"),
+            Line("cycle_gas_per_heat", _("The same, over whole cycles"), "Nm³/GJ", 1),
+            Line("cycles", _("Whole cycles measured")),
             Line("gas", _("Gas burnt"), "Nm³", 0, "gas_coverage"),
             Line("heat", _("Blast heat"), "GJ", 0, "heat_coverage"),
             Line("blast_mean", _("Mean blast temperature"), "°C", 1, "blast_coverage"),

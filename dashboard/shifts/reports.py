@@ -21,7 +21,8 @@ from stoveops.plant.backlog import newest_ms
 from stoveops.process.blast_heat import COLD_BLAST
 from stoveops.process.signals import SIGNALS
 from stoveops.shifts.breaches import Breach
-from stoveops.shifts.report import Figures, Report
+from stoveops.shifts.figures import Figures
+from stoveops.shifts.report import Report
 from stoveops.shifts.rota import Shift
 
 

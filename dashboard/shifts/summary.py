@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from django.utils.translation import gettext as _
+
 from dashboard.alarms.words import EventLine, Line
 from dashboard.room.audit import spoken_summary
 from dashboard.room.panel import StovePanel
@@ -21,6 +23,7 @@ from stoveops.shifts.modes import Term
 from stoveops.shifts.report import Report
 
 MOST_LISTED = 50  # of each kind; the audit log and the alarm history have the rest
+LEAST_UNSEEN_SECONDS = 120  # on gas with no tick. Less is only rounding at the ends of burns.
 
 
 class StoveModes(NamedTuple):
@@ -50,16 +53,25 @@ class Summary:
 
     @property
     def stoves(self) -> list[StoveModes]:
-        modes, period = self.report.modes, self.report.period
+        modes = self.report.modes
         return [
             StoveModes(
                 stove,
                 self._panels.get(stove.name),
-                [(MODES[Mode(mode)], s) for mode, s in modes.seconds([stove], period).items()],
+                self._seconds(stove),
                 [(MODES[Mode(term.mode)], term) for term in modes.story(stove)],
             )
             for stove in modes.terms
         ]
+
+    def _seconds(self, stove: Stove) -> list[tuple[Any, float]]:
+        report = self.report
+        by_mode = report.modes.seconds([stove], report.period)
+        on_gas = report.minutes.on_gas_seconds[report.stoves.index(stove)].sum()
+        labelled = [(MODES[Mode(mode)], seconds) for mode, seconds in by_mode.items()]
+        if (unseen := on_gas - sum(by_mode.values())) > LEAST_UNSEEN_SECONDS:
+            labelled.append((_("Not recorded"), unseen))
+        return labelled
 
     @cached_property
     def departures(self) -> Listed:
@@ -86,7 +98,7 @@ class Summary:
     @cached_property
     def unalarmed_suspects(self) -> list[tuple[str, str, str]]:
         """Distrusted now, with the alarm still in its delay or explained by another."""
-        spelt = (spell for spell, _ in self.bad_instruments.rows if spell.end_ms is None)
+        spelt = (spell for spell, _line in self.bad_instruments.rows if spell.end_ms is None)
         alarmed = {(spell.began.alarm.stove, spell.began.alarm.signal) for spell in spelt}
         return [
             (name, signal_label(signal), spoken(why))

@@ -58,12 +58,14 @@ def _wish(panel: StovePanel, target: Valves, valve: str) -> Wish:
 def _on_offer(offered: Wish, others: list[Wish]) -> Notice:
     if not others or offered is Wish.NONE:
         return Notice(Tone.NORMAL, _("No second opinion"))
-    if any({offered, wish} == {Wish.LESS, Wish.MORE} for wish in others):
-        return Notice(Tone.WARNING, _("Another controller would move the other way"))
-    counts = {"agreeing": others.count(offered), "others": len(others)}
-    return Notice(
-        Tone.NORMAL, _("Other controllers that agree: %(agreeing)d of %(others)d") % counts
-    )
+    opposed = sum({offered, wish} == {Wish.LESS, Wish.MORE} for wish in others)
+    counts = {"agreeing": others.count(offered), "others": len(others), "opposed": opposed}
+    if opposed:
+        # One dissenter is everyday, and colour is for the abnormal.
+        tone = Tone.WARNING if opposed > counts["agreeing"] else Tone.NORMAL
+        said = _("Others that agree: %(agreeing)d of %(others)d. Opposed: %(opposed)d.")
+        return Notice(tone, said % counts)
+    return Notice(Tone.NORMAL, _("Others that agree: %(agreeing)d of %(others)d.") % counts)
 
 
 def _among_themselves(wishes: list[Wish]) -> Notice:

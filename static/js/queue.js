@@ -14,7 +14,7 @@ const isCutOff = (element) => element.closest("[data-connection^=lo]");
 
 /** Most urgent first. */
 function offers() {
-  const all = [...document.querySelectorAll("[data-waiting]")];
+  const all = [...document.querySelectorAll(".offer[data-waiting]")];
   const live = all.filter((offer) => !isCutOff(offer) && secondsLeft(offer) > 0);
   return live.sort((one, other) => secondsLeft(one) - secondsLeft(other));
 }
@@ -42,7 +42,7 @@ function pressKey(event) {
   const typing = event.target.closest("input, textarea, select, dialog");
   if (typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   const key = event.key.toLowerCase();
-  const chosen = event.target.closest("[data-waiting]");
+  const chosen = event.target.closest(".offer[data-waiting]");
   if (key === "n") {
     const waiting = offers();
     choose(waiting[(waiting.indexOf(chosen) + 1) % waiting.length]);

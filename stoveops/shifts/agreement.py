@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 # % of travel. Half of the smallest step that any controller makes, and above a positioner's noise.
 SMALLEST_MOVE = 0.15
 BRIDGED_MS = 30_000  # advice flickers near its deadband, so a shorter pause does not end an episode
+SHORTEST_EPISODE_MS = 15_000  # a briefer difference is over before any valve could follow
 VALVE_LAG_MS = 30_000  # for a step to be written and to show in the position
 HORIZON_MS = 300_000  # several times the lag of a dome's thermocouple
 
@@ -172,6 +173,8 @@ def _episodes(ticks: Ticks, one: np.ndarray, other: np.ndarray, rows: np.ndarray
     for column in (one, other, ticks.run):
         breaks |= column[later] != column[earlier]
     first, last = rows[np.r_[True, breaks]], rows[np.r_[breaks, True]]
+    lasting = ends_ms[last] - ticks.time_ms[first] >= SHORTEST_EPISODE_MS
+    first, last = first[lasting], last[lasting]
     start_ms = ticks.time_ms[first]
     found = np.zeros(len(first), EPISODE)
     found["start_ms"], found["seconds"] = start_ms, (ends_ms[last] - start_ms) / 1000

@@ -9,8 +9,9 @@ import polars as pl
 
 from stoveops.plant.models import Battery
 from stoveops.process.samples import from_ms
+from stoveops.shifts.figures import Figures
 from stoveops.shifts.models import calendar_of
-from stoveops.shifts.report import Figures, Report
+from stoveops.shifts.report import Report
 from stoveops.shifts.rota import DAY, Calendar
 from stoveops.transfer.export_choices import Format
 from stoveops.transfer.exporting import WRITERS
@@ -22,6 +23,7 @@ _HEADINGS = {
     "coverage": "coverage_percent",
     "gas_per_heat": "gas_per_heat_nm3_gj",
     "metered": "metered_percent",
+    "cycle_gas_per_heat": "cycle_gas_per_heat_nm3_gj",
     "gas": "gas_nm3",
     "gas_coverage": "gas_coverage_percent",
     "heat": "blast_heat_gj",

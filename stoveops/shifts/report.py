@@ -1,7 +1,6 @@
 """The figures of a shift or a day, from records that outlive the raw readings."""
 
 from collections import Counter
-from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 from typing import Any
@@ -14,13 +13,14 @@ from casebase.models import Forecast
 from stoveops.alarms.journal import plant_now_ms
 from stoveops.control.loop.orders import Mode
 from stoveops.control.models import Decision, Recommendation
-from stoveops.plant.models import Battery, Stove
+from stoveops.plant.models import Battery, Cycle, Stove
 from stoveops.plant.rollups import load_buckets
 from stoveops.plant.set_points import SetPoints
 from stoveops.process.buckets import MINUTE_MS, Floats
 from stoveops.shifts import spells
 from stoveops.shifts.agreement import share
 from stoveops.shifts.breaches import Breach, find_breaches
+from stoveops.shifts.figures import Figures
 from stoveops.shifts.frozen import REACH_MS, Fault, find_frozen
 from stoveops.shifts.limits import limits_at
 from stoveops.shifts.minutes import Minutes
@@ -29,39 +29,6 @@ from stoveops.shifts.ticks import overlap
 
 # With less of a period metered, its ratio of gas to heat says more of the gaps than of the firing.
 LEAST_METERED = 0.5
-
-
-@dataclass(frozen=True, kw_only=True)
-class Figures:
-    """Of one period, for the battery or one stove. None is a figure that cannot be told."""
-
-    coverage: float | None  # share of the time with readings
-    gas_per_heat: float | None  # Nm³/GJ; of the battery only, since a stove stores heat for hours
-    metered: float | None  # share of the time that `gas_per_heat` rests on
-    gas: float | None  # Nm³
-    gas_coverage: float | None  # share of the time on gas
-    heat: float | None  # GJ
-    heat_coverage: float | None  # share of the time on blast
-    blast_mean: float | None  # °C
-    blast_lowest: float | None
-    blast_coverage: float | None
-    dome_highest: float | None
-    waste_gas_highest: float | None
-    waste_gas_coverage: float | None  # share of the time on gas
-    hours_on_gas: float
-    hours_in_auto: float | None
-    auto_share: float | None  # of the time on gas; None if the control loop saw none of it
-    recommendations: int
-    approvals: int
-    overrides: int
-    rejections: int
-    unanswered: int
-    dome_coverage: float | None  # share of the time with a trusted dome reading
-    breaches: int
-    breach_minutes: int
-    alarms: int
-    forecast_error: float | None  # °C
-    forecasts: int
 
 
 class Report:
@@ -105,6 +72,7 @@ class Report:
         return Figures(
             **measured,
             **self._gas_per_heat(period if stove is None else range(0)),
+            **self._whole_cycles(period, stoves),
             **self._control(period, stoves, 3600 * measured["hours_on_gas"]),
             breaches=len(breaches),
             breach_minutes=sum(breach.minutes for breach in breaches),
@@ -145,6 +113,11 @@ class Report:
         enough = (metered or 0) >= LEAST_METERED
         return {"gas_per_heat": share(gas, heat) if enough else None, "metered": metered}
 
+    def _whole_cycles(self, period: range, stoves: list[Stove]) -> dict[str, Any]:
+        cycles = _own(self._cycles, stoves, period)
+        gas, heat = np.reshape(cycles, (-1, 2)).sum(axis=0)
+        return {"cycles": len(cycles), "cycle_gas_per_heat": share(gas, heat)}
+
     def _control(self, period: range, stoves: list[Stove], on_gas: float) -> dict[str, Any]:
         seconds = self.modes.seconds(stoves, period)
         in_auto, known = seconds.get(Mode.AUTO, 0.0), seconds and not self.modes.incomplete
@@ -159,6 +132,11 @@ class Report:
             "rejections": answers[Decision.Kind.REJECT],
             "unanswered": asked.count(Recommendation.Status.EXPIRED),
         }
+
+    @cached_property
+    def _cycles(self) -> list[tuple[int, int, tuple[float, float]]]:
+        sound = Cycle.objects.filter(outdated=False, gas_per_heat__isnull=False)
+        return self._rows(sound, "blast_end_ms", "gas", "heat")
 
     @cached_property
     def _recommendations(self) -> list[tuple[int, int, str]]:
@@ -178,10 +156,12 @@ class Report:
         events = spells.events_in(self.battery.alarms.all(), self.period).filter(announced=True)
         return list(events.values_list("time_ms", "alarm__stove"))
 
-    def _rows(self, rows: QuerySet[Any], time: str, value: str) -> list[tuple[int, int, Any]]:
+    def _rows(self, rows: QuerySet[Any], time: str, *values: str) -> list[tuple[int, int, Any]]:
+        """The stove, the time, and the value or values."""
         during = {f"{time}__gte": self.period.start, f"{time}__lt": self.period.stop}
         rows = rows.filter(stove__in=self.stoves, **during).order_by()
-        return list(rows.values_list("stove", time, value))
+        found = rows.values_list("stove", time, *values)
+        return [(row[0], row[1], row[2:] if values[1:] else row[2]) for row in found]
 
 
 def _covers(alarmed: Fault, frozen: Fault) -> bool:

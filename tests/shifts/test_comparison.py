@@ -44,6 +44,16 @@ def test_the_dome_is_not_followed_across_a_gap_or_while_it_is_distrusted(battery
     assert total.both.sum() == 33 * 60 - 2 * 27, "a run's last tick lasts one sample time"
 
 
+def test_a_flicker_is_no_episode_and_a_short_pause_does_not_end_one(battery):
+    def tick(minute):
+        return {"expert": int(minute == 0.5 or 2 <= minute < 3 or 3.25 <= minute < 4), "rl": 0}
+
+    advise(battery, range(at(0), at(0, 5)), tick, step_ms=3_000)
+    found = compared(battery, range(at(0), at(1)))
+    assert [episode[:2] for episode in found.episodes(None, 0, 9)] == [(at(0, 2), 120)]
+    assert found.total.agreement == (300 - 3 - 60 - 45) / 300
+
+
 def test_summaries_say_what_the_raw_log_does_over_any_range(battery, monkeypatch):
     advise(battery, range(at(21), at(27, 30)), quarrel)
     advise(battery, range(at(23), at(24, 30)), quarrel, "S2")

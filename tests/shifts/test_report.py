@@ -14,7 +14,7 @@ from stoveops.alarms import journal
 from stoveops.alarms.catalogue import Kind, Point
 from stoveops.alarms.life_cycle import Change
 from stoveops.control.models import AdviceRecord
-from stoveops.plant.models import Cycle, Reading
+from stoveops.plant.models import Reading
 from stoveops.plant.retention import prune_readings
 from stoveops.plant.sites import save_site
 from stoveops.process.history import StoveHistory
@@ -55,8 +55,8 @@ def test_fuel_and_blast(battery, one_meter):
     assert (whole.coverage, whole.metered, whole.hours_on_gas) == (1, 1, 10.8)
     assert (whole.breaches, whole.auto_share, whole.forecast_error) == (0, None, None)
     assert (first.gas, first.hours_on_gas, first.gas_per_heat) == (2 * GAS, 3.6, None)
-    cycle = Cycle.objects.filter(gas_per_heat__isnull=False).first()
-    assert whole.gas_per_heat == pytest.approx(cycle.gas_per_heat, rel=1e-3)
+    assert (whole.cycles, first.cycles) == (6, 2)
+    assert first.cycle_gas_per_heat == pytest.approx(393.23, abs=0.05)
 
 
 def test_a_gap_counts_for_nothing_and_shows_in_the_coverage(battery):

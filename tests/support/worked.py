@@ -14,8 +14,6 @@ from stoveops.process.samples import from_ms, to_ms
 from tests.support.plant import reading
 from tests.support.steady import START_MS
 
-STEP_MS = 30_000
-
 
 def at(hours=0, minutes=0):
     """So long after the start of `steady_history`, which is 01:00 in the test plant's zone."""
@@ -37,10 +35,10 @@ class Clock:
         return from_ms(self.ms)
 
 
-def advise(battery, period, tick, stove="S1"):
-    """A tick every 30 s. `tick(minute)` gives its mode, readings and the controllers' moves."""
+def advise(battery, period, tick, stove="S1", step_ms=30_000):
+    """`tick(minute)` gives each tick's mode, readings and the controllers' moves."""
     readings, advice = [], []
-    for time_ms in period[::STEP_MS]:
+    for time_ms in period[::step_ms]:
         row = {"mode": "advisory", "controller": "expert", "suspect": 0}
         row |= tick((time_ms - period.start) / 60_000)
         valve, dome = row.pop("valve", 55.0), row.pop("dome", 1300.0)

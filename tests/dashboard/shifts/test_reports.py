@@ -36,7 +36,7 @@ def test_a_site_with_only_imported_history_opens_on_its_last_shift(client, batte
     page = words(client.get("/reports/"))
     assert "Shift report 2026-03-14 · Early" in page and "The present shift has no readings" in page
     assert "Gas per unit of blast heat 393.2 Nm³/GJ" in page
-    assert "Gas burnt Nm³ 864,000 " in page and "Lowest blast temperature °C 1,149.0 " in page
+    assert "Gas burnt Nm³ 864,000 " in page and "Lowest blast temperature °C 1149.0 " in page
     assert "Go to the last shift with readings" in words(client.get("/reports/?shift="))
 
 
@@ -47,7 +47,7 @@ def test_a_gap_breaks_the_line_and_marks_the_figures_that_rest_on_it(client, bat
     store_history(battery, history)
     response = client.get(REPORTS)
     assert re.search(r'<path d="(M[^"]*)"/></svg>\s*</svg>', response.text)[1].count("M") == 2
-    assert "Mean blast temperature 1,150.0* °C" in words(response)
+    assert "Mean blast temperature 1150.0* °C" in words(response)
     assert "Gas burnt Nm³ 756,000 2" in words(response), "gas does not rest on it"
 
 

@@ -53,9 +53,10 @@ def test_the_verdict_counts_only_the_other_controllers_that_can_advise(battery, 
     hold, unable = Advice(HOLD, say("Why")), Advice(HOLD, say("Why"), able=False)
     for rl, cbr, verdict in (
         (unable, unable, ("normal", "No second opinion")),
-        (less, unable, ("normal", "Other controllers that agree: 1 of 1")),
-        (less, hold, ("normal", "Other controllers that agree: 1 of 2")),
-        (less, more, ("warning", "Another controller would move the other way")),
+        (less, unable, ("normal", "Others that agree: 1 of 1.")),
+        (less, hold, ("normal", "Others that agree: 1 of 2.")),
+        (less, more, ("normal", "Others that agree: 1 of 2. Opposed: 1.")),
+        (hold, more, ("warning", "Others that agree: 0 of 2. Opposed: 1.")),
     ):
         advice.update(rl=rl, cbr=cbr, optimizer=unable)
         found = poll_of(panel).verdict
