@@ -46,7 +46,8 @@ class StoredHeat:
     def failed_sources(self) -> list[str]:
         reading, suspect = self.finding.reading, self.finding.outcome.suspect
         sources = SOURCES.get(reading.phase, ("dome_temp",)) if reading.phase else ()
-        return [signal_label(name) for name in sources if name in reading.bad or name in suspect]
+        failed = {*reading.bad, *suspect, *(["dome_temp"] if reading.dome_temp is None else [])}
+        return [signal_label(name) for name in sources if name in failed]
 
     @property
     def trusted(self) -> bool:
@@ -125,9 +126,9 @@ def changeover_notice(desk: Desk) -> Notice | None:
         words = _("Change %(outgoing)s to %(incoming)s at %(time)s, as usual")
         return Notice(Tone.NORMAL, words % values)
     if shift < 0:
-        words = _("Change %(outgoing)s to %(incoming)s at %(time)s, %(minutes).0f min early")
+        words = _("Change %(outgoing)s to %(incoming)s at %(time)s, %(minutes).0f min sooner")
     else:
-        words = _("Change %(outgoing)s to %(incoming)s at %(time)s, %(minutes).0f min late")
+        words = _("Change %(outgoing)s to %(incoming)s at %(time)s, %(minutes).0f min later")
     return Notice(Tone.ACTION, words % values, spoken(advised.reason))
 
 

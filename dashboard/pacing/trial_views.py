@@ -18,9 +18,8 @@ from dashboard.pacing.views import desk_of
 from stoveops.access.roles import Role, role_required
 from stoveops.control.changes import Refused
 from stoveops.control.desk import Desk
-from stoveops.pacing import trials
+from stoveops.pacing import trials, wording
 from stoveops.pacing.models import Block, Trial
-from stoveops.pacing.proof import wording
 from stoveops.pacing.proof.blocks import LeftOut, Output
 from stoveops.pacing.proof.report import Report
 from stoveops.pacing.reports import export_cycles, report_of

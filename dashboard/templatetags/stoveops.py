@@ -6,11 +6,13 @@ from typing import Any
 from django import template
 
 from dashboard.room.navigation import Navigation
+from dashboard.room.words import controller_label
 from stoveops.access.roles import roles_anywhere, roles_of
 from stoveops.plant.models import Battery
 from stoveops.process.samples import from_ms
 
 register = template.Library()
+register.filter(controller_label)
 
 
 @register.simple_tag(takes_context=True)

@@ -10,12 +10,14 @@ from stoveops.access.roles import Role, require_role
 from stoveops.audit.log import SYSTEM, record
 from stoveops.control import modes
 from stoveops.control.changes import Refused, changing
+from stoveops.control.conditions import controller_name
 from stoveops.control.desk import Desk
 from stoveops.control.equipment import equipment_of
 from stoveops.control.loop.orders import Mode
 from stoveops.control.models import StoveControl
 from stoveops.pacing.models import Block, Trial
 from stoveops.pacing.proof.design import TrialDesign, candidate_is_next, toss
+from stoveops.pacing.wording import names_of
 from stoveops.plant.models import Battery, Cycle
 from stoveops.process.advice import Phrase, say
 from stoveops.process.signals import Phase
@@ -64,8 +66,7 @@ def start(battery: Battery, user: Any, design: TrialDesign) -> Trial:
         summary = say(
             "Started trial {number}: {candidate} against {baseline}.",
             number=trial.pk,
-            candidate=design.candidate,
-            baseline=design.baseline,
+            **names_of(design),
         )
         record(user, "trial", summary, battery=battery.slug, trial=trial.pk, design=design)
         _move_on(desk, trial)
@@ -175,7 +176,7 @@ def _hand_over(control: StoveControl, trial: Trial, controller: str, user: Any) 
     summary = say(
         "Trial {number} put {after} in charge, in place of {before}.",
         number=trial.pk,
-        before=before,
-        after=controller,
+        before=controller_name(before),
+        after=controller_name(controller),
     )
     modes.audit(control, user, "trial", [summary], trial=trial.pk, before=before, after=controller)

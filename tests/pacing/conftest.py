@@ -70,6 +70,9 @@ class Works:
         desk = self.desk
         receive(desk.battery, [self._sample(desk) for _ in range(minutes)])
 
+    def wait(self, seconds):
+        self.now += timedelta(seconds=seconds)
+
     def run(self, minutes, chore=follow_trials):
         """Ticks come often enough to keep auto, and the chore about as often as in service."""
         for _ in range(minutes // 4):

@@ -5,7 +5,7 @@ import pytest
 from msgspec.structs import replace
 from scipy import stats
 
-from stoveops.pacing.proof import wording
+from stoveops.pacing import wording
 from stoveops.pacing.proof.blocks import LeftOut, TrialCycle, wash_out
 from stoveops.pacing.proof.design import GasAnalysis
 from stoveops.pacing.proof.intervals import PRIOR_PAIRS, RISK, estimate
@@ -34,12 +34,12 @@ def test_a_real_saving_is_found_and_what_the_washout_burnt_is_not_counted():
     reports = [report_on(DESIGN, made_up_blocks(seed, 0.03, windfall=0.1)) for seed in range(20)]
     assert sum(report.verdict is Verdict.SAVES for report in reports) >= 19
     assert sum(ever_excludes(report, -3) for report in reports) <= 1
-    assert said(reports[0]).startswith("optimizer burns 3.")
+    assert said(reports[0]).startswith("Optimizer burns 3.")
 
 
 def test_a_loss_is_called_one():
     report = report_on(DESIGN, made_up_blocks(0, -0.04))
-    assert "more gas than expert" in said(report)
+    assert "more gas than Expert" in said(report)
 
 
 def test_more_blast_under_one_controller_is_not_taken_for_a_saving():
@@ -52,7 +52,7 @@ def test_living_on_stored_heat_is_not_called_a_saving():
     report = report_on(DESIGN, made_up_blocks(0, 0.03, cooling=3))
     assert report.verdict is Verdict.BORROWED
     assert report.borrowed == pytest.approx(3, abs=0.5)
-    assert "optimizer burnt less gas, but was still drawing on stored heat" in said(report)
+    assert "Optimizer burnt less gas, but was still drawing on stored heat" in said(report)
 
 
 def test_a_saving_that_stored_heat_cannot_account_for_stands_with_a_caution():
@@ -68,7 +68,7 @@ def test_a_washout_that_is_too_short_is_pointed_out():
 
 
 def test_a_saving_that_was_paid_for_with_a_cooler_blast_says_so():
-    assert "°C cooler under optimizer" in said(report_on(DESIGN, made_up_blocks(0, 0.03, cooler=6)))
+    assert "°C cooler under Optimizer" in said(report_on(DESIGN, made_up_blocks(0, 0.03, cooler=6)))
 
 
 @pytest.mark.parametrize("blocks", [0, 1, 2, 5, 8])

@@ -31,7 +31,7 @@ def test_a_supervisor_starts_follows_and_stops_a_trial(works, client, supervisor
     client.force_login(supervisor)
     assert "Start the trial" in words(client.get(TRIALS))
     page = words(client.post(f"{TRIALS}start/", as_offered(works), follow=True))
-    assert "cannot yet tell whether optimizer saves gas" in page
+    assert "cannot yet tell whether Optimizer saves gas" in page
     assert "Block 1 of 30" in page
     assert "Not in a mode that counts: S1, S2, S3" in page
     assert "running on this battery" in words(client.post(f"{TRIALS}start/", as_offered(works)))
@@ -55,7 +55,7 @@ def test_the_page_the_command_and_the_export_agree(
 ):
     trial = store_trial(battery, made_up_blocks(0, 0.03))
     change = json.loads(report("--json"))["report"]["figures"]["gas_per_heat"]["change"]
-    headline = f"optimizer burns {-change['estimate']:.1f}% less gas than expert"
+    headline = f"Optimizer burns {-change['estimate']:.1f}% less gas than Expert"
     client.force_login(operator)
     with django_assert_max_num_queries(14):
         page = words(client.get(f"{TRIALS}{trial.pk}/"))

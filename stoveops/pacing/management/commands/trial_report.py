@@ -7,8 +7,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from stoveops.pacing import wording
 from stoveops.pacing.models import Trial
-from stoveops.pacing.proof import wording
 from stoveops.pacing.proof.report import Report
 from stoveops.pacing.reports import export_cycles, report_of
 from stoveops.plant.models import Battery

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from stoveops.control.conditions import controller_name
 from stoveops.pacing.proof.blocks import LeftOut
 from stoveops.pacing.proof.design import FEWEST_PAIRS, TrialDesign
 from stoveops.pacing.proof.report import (
@@ -40,8 +41,16 @@ class Row(NamedTuple):
     interval: Phrase | None
 
 
+def names_of(design: TrialDesign) -> dict[str, Phrase | str]:
+    return {"baseline": _name(design, False), "candidate": _name(design, True)}
+
+
+def _name(design: TrialDesign, candidate: bool) -> Phrase | str:
+    return controller_name(design.controller(candidate))
+
+
 def headline(design: TrialDesign, report: Report) -> Phrase:
-    names = {"candidate": design.candidate, "baseline": design.baseline}
+    names = names_of(design)
     if report.verdict is Verdict.SAME:
         return say(
             "{candidate} and {baseline} burn the same gas for the same heat, to within {share:g}%.",
@@ -55,7 +64,7 @@ def headline(design: TrialDesign, report: Report) -> Phrase:
         return say(
             "{controller} burnt less gas, but was still drawing on stored heat, "
             "so the data cannot tell whether that would last.",
-            controller=design.controller(change.estimate < 0),
+            controller=_name(design, change.estimate < 0),
         )
     least, most = sorted((abs(change.low or 0), abs(change.high or 0)))
     sizes = {"size": abs(change.estimate), "least": least, "most": most}
@@ -100,18 +109,18 @@ def cautions(design: TrialDesign, report: Report) -> Iterator[Phrase]:
                 "The blast was {size:.1f} °C cooler under {candidate}, "
                 "so the gas is not compared like for like.",
                 size=-cooler.estimate,
-                candidate=design.candidate,
+                candidate=_name(design, True),
             )
         if figures.short and (figures.short.change.low or 0) > 0:
             yield say(
                 "The blast was short of the set point more often under {candidate}.",
-                candidate=design.candidate,
+                candidate=_name(design, True),
             )
     if figures and report.borrowed:
         yield say(
             "The stoves were still cooling under {controller}: about {size:.1f}% of its blast "
             "heat came out of store. A trial with a longer wash-out would show whether it lasts.",
-            controller=design.controller(figures.gas_per_heat.change.estimate < 0),
+            controller=_name(design, figures.gas_per_heat.change.estimate < 0),
             size=report.borrowed,
         )
     elif report.fading:
@@ -125,7 +134,7 @@ def cautions(design: TrialDesign, report: Report) -> Iterator[Phrase]:
         yield say(
             "{controller} lost {most} cycles to failover or a change of mode, against {fewest}. "
             "The figures cover only the cycles that it finished.",
-            controller=design.controller(lost[1] > lost[0]),
+            controller=_name(design, lost[1] > lost[0]),
             most=max(lost),
             fewest=min(lost),
         )
