@@ -14,7 +14,8 @@ from tests.support.demo import log_in
 from tests.support.plant import BURNING, SITE_FILE
 
 PASSWORD = "a password for screens"
-TOO_MUCH_GAS = {"gas_flow": 21_400.0}  # the expert answers it with a recommendation
+# The expert answers it with a recommendation. Without the pressure, the meter would be distrusted.
+TOO_MUCH_GAS = {"gas_flow": 21_400.0, "gas_pressure": 5.72}
 # Of each signal, so that none looks frozen. It is too little to change a digit of a temperature.
 RIPPLE = 2e-4
 
