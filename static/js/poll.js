@@ -4,6 +4,9 @@ const EVERY_MS = 2000;
 const PATIENCE_MS = 8000;
 const LOST_AFTER_FAILURES = 2;
 
+// A redirect is to the login page, and a refusal means that the user's last role has gone.
+const isShutOut = (response) => response?.type === "opaqueredirect" || response?.status === 403;
+
 /**
  * Calls `show(state, text, headers)`, where `state` is "live", or else "lost" or "logged-out" with
  * no text. Gives a function that asks at once.
@@ -23,8 +26,7 @@ export function poll(url, show, everyMs = EVERY_MS) {
     failures = text === null ? failures + 1 : 0;
     timer = setTimeout(ask, failures ? EVERY_MS : everyMs);
     if (!failures) show("live", text, response.headers);
-    // A redirect is the login page.
-    else if (failures >= LOST_AFTER_FAILURES) show(response?.type === "opaqueredirect" ? "logged-out" : "lost");
+    else if (failures >= LOST_AFTER_FAILURES) show(isShutOut(response) ? "logged-out" : "lost");
   }
 
   for (const event of ["visibilitychange", "userchange"]) document.addEventListener(event, ask);
