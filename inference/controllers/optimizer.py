@@ -1,22 +1,26 @@
-"""Fire at the hottest ratio, or on its lean side to cap the dome, with no flow meter."""
+"""Fire at the hottest ratio, or lean of it to cap the dome, and at the paced rate."""
 
 from math import copysign, exp, log
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from inference.controllers.cap import AIR_STEP, DomeCap, ExtraAir
 from inference.controllers.deadband import worth_correcting
+from inference.controllers.firing_rate import AirMove, air_step, gas_lead
 from inference.controllers.smoothing import Smoother
 from inference.profile import Profile, StoveProfile
 from inference.profile.traits import LEAST_PRESSURE
-from stoveops.process.advice import HOLD, Advice, Burner, Peak, Phrase, Valves, say
+from stoveops.process.advice import HOLD, Advice, Burner, Pace, Peak, Phrase, Valves, say
 from stoveops.process.site import Site
 from stoveops.process.valves import follow
 
 # Shares of the ratio.
 DEADBAND = 0.007
 CAPPED_DEADBAND = 0.012  # the cap's own feedback takes up the rest
+CLEAN_LEAN = 0.015  # while pacing: it burns up most of the CO that the hottest flame leaves
 WASTE_GAS_ROOM = 30.0  # °C under its limit. Any nearer, and more air would bring on the cutback.
+BACK_TO_USUAL_SECONDS = 600.0
 
 WAITING = say("Waiting for the flame to settle.")
 NO_SOFT_FLOWS = say("The optimizer needs both valve positions and both pressures.")
@@ -28,6 +32,8 @@ class Firing(Struct, array_like=True):
     gas_pressure: Smoother = field(default_factory=Smoother)
     air_pressure: Smoother = field(default_factory=Smoother)
     disc: float = 0.0  # the gas valve's opening behind its backlash
+    air_move: AirMove = field(default_factory=AirMove)
+    paced: Pace | None = None  # kept until the usual rate is back, once pacing has ended
 
 
 class OptimizerMemory(Struct):
@@ -57,7 +63,7 @@ class Optimizer:
         if reading.gas_valve is not None:
             firing.disc = follow(firing.disc, reading.gas_valve, profile.gas_valve.backlash / 2)
         if not burner.seconds:
-            firing.cap = DomeCap()
+            firing.cap, firing.air_move = DomeCap(), AirMove()
             return Advice(HOLD, WAITING)
         ratio = _smooth_ratio(firing, profile, burner)
         if not (peak and ratio and burner.ratio_bounds):
@@ -67,13 +73,58 @@ class Optimizer:
             firing.cap.update(reading.dome_temp - self.limits.dome_target, room, burner.seconds)
         lean = firing.cap.lean
         wanted = max(peak.aim, peak.ratio * exp(lean)) if lean else peak.aim
-        gas = None
-        if error := worth_correcting(log(ratio / wanted), CAPPED_DEADBAND if lean else DEADBAND):
+        pace, change, gas = self._pace(firing, burner), 0.0, None
+        if pace:
+            wanted = max(wanted, peak.aim * exp(min(CLEAN_LEAN, room)))
+            flows = _flows(profile, burner, ratio / wanted)
+            change = firing.air_move.aim(burner, pace, flows, self.limits)
+        off = log(ratio / wanted)
+        if error := worth_correcting(off - gas_lead(change), CAPPED_DEADBAND if lean else DEADBAND):
             slack = copysign(profile.gas_valve.backlash / 2, error)
             gas = firing.disc + error / burner.gas_gain + slack
         detail = {"best_ratio": round(peak.ratio, 4), "spread": round(peak.spread, 4)}
-        target = Valves(gas, self._air(firing, burner, room))
-        return Advice(target, self._reason(peak, ratio, lean, gas is not None), detail=detail)
+        if pace is None:
+            target = Valves(gas, self._air(firing, burner, room))
+            return Advice(target, self._reason(peak, ratio, lean, gas is not None), detail=detail)
+        detail["firing_rate"] = round(pace.rate, 3)
+        target = self._paced(burner, gas, change, off)
+        return Advice(target, self._paced_reason(pace, change, lean), detail=detail)
+
+    def _pace(self, firing: Firing, burner: Burner) -> Pace | None:
+        """When pacing ends, or fails, the stove is first brought back to its usual rate."""
+        move = firing.air_move
+        if burner.pace or burner.steered_by != self.name:
+            firing.paced, firing.extra_air = burner.pace, None if burner.pace else firing.extra_air
+        elif firing.paced and firing.paced.rate != 1:
+            firing.paced, firing.air_move = replace(firing.paced, rate=1.0, capped=False), AirMove()
+        elif move.goal is None and move.seconds > BACK_TO_USUAL_SECONDS:
+            firing.paced = None
+        return firing.paced
+
+    def _paced(self, burner: Burner, gas: float | None, change: float, off: float) -> Valves:
+        reading = burner.reading
+        assert reading.air_valve is not None and reading.gas_valve is not None
+        if not change:
+            return Valves(gas)
+        if burner.steered_by is None:
+            # A person approves the whole move at once, and the guard keeps the ratio on the way.
+            gas = reading.gas_valve + (off + change) / burner.gas_gain
+            return Valves(gas, reading.air_valve + change / burner.air_gain)
+        step = air_step(change, off)
+        return Valves(gas, reading.air_valve + step / burner.air_gain if step else None)
+
+    def _paced_reason(self, pace: Pace, change: float, lean: float) -> Phrase:
+        if change > 0:
+            return say("More air and gas, to fire at {rate:.0%} of the usual rate.", rate=pace.rate)
+        if change < 0:
+            return say("Less gas and air, to fire at {rate:.0%} of the usual rate.", rate=pace.rate)
+        if lean > CLEAN_LEAN:
+            return self._capped(lean)
+        return say("Firing at {rate:.0%} of the usual rate, just lean.", rate=pace.rate)
+
+    def _capped(self, lean: float) -> Phrase:
+        template = "Running {lean:.0f}% lean, to hold the dome at {target:.0f} °C."
+        return say(template, lean=max(100 * lean, 1.0), target=self.limits.dome_target)
 
     def _air(self, firing: Firing, burner: Burner, room: float) -> float | None:
         position, waste_gas = burner.reading.air_valve, burner.reading.waste_gas_temp
@@ -98,8 +149,7 @@ class Optimizer:
 
     def _reason(self, peak: Peak, ratio: float, lean: float, moving: bool) -> Phrase:
         if lean:
-            template = "Running {lean:.0f}% lean, to hold the dome at {target:.0f} °C."
-            return say(template, lean=max(100 * lean, 1.0), target=self.limits.dome_target)
+            return self._capped(lean)
         if not moving or peak.aim != peak.ratio:
             return say("Following the hottest flame, at air/gas {best:.3f}.", best=peak.ratio)
         if ratio < peak.ratio:
@@ -107,6 +157,12 @@ class Optimizer:
             return say(template, ratio=ratio, best=peak.ratio)
         template = "More gas: air/gas is {ratio:.3f}, and the flame is hottest at {best:.3f}."
         return say(template, ratio=ratio, best=peak.ratio)
+
+
+def _flows(profile: StoveProfile, burner: Burner, gas_factor: float) -> tuple[float, float]:
+    flows = profile.flows(burner)
+    assert flows, "there is no ratio without both valves"
+    return flows[0] * gas_factor, flows[1]
 
 
 def _smooth_ratio(firing: Firing, profile: StoveProfile, burner: Burner) -> float | None:

@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import Struct
 
 from inference.profile.statistics import Floats
+from stoveops.process.advice import Burner
 
 # Flow goes as opening^1 through a linear valve, and about opening^2 through an equal-percentage
 # or butterfly valve at mid-travel. Line resistance lowers both.
@@ -114,6 +115,17 @@ class StoveProfile(Struct, frozen=True):
     @property
     def metered(self) -> bool:
         return self.gas.metered and self.air.metered
+
+    def flows(self, burner: Burner) -> tuple[float, float] | None:
+        """Of gas and air on these curves' scale, which a meter fitted since may not share."""
+        reading = burner.reading
+        gas = burner.soft_gas_flow if self.gas.metered else None
+        air = burner.soft_air_flow if self.air.metered else None
+        if gas is None and reading.gas_valve is not None:
+            gas = self.gas.flow(reading.gas_valve, reading.gas_pressure)
+        if air is None and reading.air_valve is not None:
+            air = self.air.flow(reading.air_valve, reading.air_pressure)
+        return None if gas is None or air is None else (gas, air)
 
 
 class DomeTraits(Struct, frozen=True):

@@ -47,6 +47,11 @@ def as_text(report: Report) -> Iterator[str]:
             f"Blast forecast on later cycles: {cases.forecast_error:.1f} °C mean error "
             f"(the previous blow: {cases.previous_blow_error:.1f} °C)."
         )
+    for own in report.heat.stoves if report.heat else ():
+        yield (
+            f"Stored heat of {own.stove}: the end of a blow is fitted to {own.error:.1f} °C "
+            f"(the previous blow: {own.previous_blow_error:.1f} °C)."
+        )
     if agreement := report.agreement:
         yield (
             f"rl agrees with its teacher on the twin {agreement.accuracy:.1%} of the time "

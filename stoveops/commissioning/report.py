@@ -70,6 +70,22 @@ class Cases(Struct):
     previous_blow_error: float | None = None
 
 
+class StoveReserve(Struct):
+    stove: str
+    blows: int
+    end: float  # °C at the outlet, as a usual blow ends
+    # RMS, in °C, of that temperature as foreseen at the start of each blow:
+    error: float
+    previous_blow_error: float
+
+
+class HeatFit(Struct):
+    mixer: bool
+    outlet_measured: bool
+    margin: float  # °C that pacing keeps in hand at first
+    stoves: list[StoveReserve]
+
+
 class Report(Struct, kw_only=True):
     first_ms: int
     last_ms: int
@@ -83,6 +99,7 @@ class Report(Struct, kw_only=True):
     trial_hours: float
     scoreboard: list[Entry]  # best first
     seconds: float
+    heat: HeatFit | None = None
 
     @property
     def ranking(self) -> list[str]:

@@ -88,6 +88,8 @@ def finish(run: Run, result: "Commissioned") -> None:
 
     keep(Kind.PROFILE, result.profile)
     keep(Kind.TWIN, result.twin)
+    if result.heat:
+        keep(Kind.HEAT, result.heat)
     policy = result.policy_card and keep(Kind.POLICY, result.policy_card, result.policy_onnx)
     keep(Kind.RANKING, {"controllers": result.report.ranking, "policy": policy and policy.pk})
     store_seeds(run.battery, result.seeds, approve=False, user=run.started_by)

@@ -43,6 +43,16 @@ class Peak(Struct, frozen=True):
     spread: float  # one standard deviation of `ratio`, as a share of it
 
 
+class Pace(Struct, frozen=True, array_like=True):
+    """The firing that a plan asks for, reached when the weighted flows sum to `rate`."""
+
+    rate: float
+    per_gas: float
+    per_air: float
+    capped: bool = False  # gas is rationed, so the rate must not be passed
+    short: bool = False  # the stove will not be ready, so it needs the hottest flame
+
+
 class Burner(Struct):
     """A stove that is on gas, as the sensor checks pass it on."""
 
@@ -61,6 +71,7 @@ class Burner(Struct):
     gas_gain: float = 0.025  # relative change of flow for 1% of travel, at the present position
     air_gain: float = 0.02
     peak: Peak | None = None  # known on a commissioned plant
+    pace: Pace | None = None  # where firing is paced
 
     def gas_valve_for(self, wanted: float, ratio: float) -> float | None:
         """The gas position that takes the air/gas ratio from `ratio` to `wanted`."""

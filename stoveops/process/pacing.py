@@ -22,7 +22,7 @@ class StovePlan(Struct, frozen=True, kw_only=True):
     """The minutes count from the plan's `time`."""
 
     reason: Phrase
-    reserve: float  # the blast that it could hold now, over what its blow needs: 1 is just enough
+    reserve: float  # the blast that it could hold now, over a whole blow: 1 is just enough
     holds_minutes: float  # for which it holds the set point, if it blows from now
     ready_minutes: float | None = None  # 0 is ready. None when not heating, or it will not be.
     needed_minutes: float | None = None  # until its next blow. None on blast or out of service.
@@ -52,6 +52,9 @@ class Plan(Struct, frozen=True, kw_only=True):
     time: float = 0.0  # when it was made. It is remade about once a minute, and at each change.
     unavailable: Phrase | None = None  # why there is no plan. All the rest is then empty.
     set_point: float | None = None
+    floor: float | None = (
+        None  # °C that reserves count down to: the set point, or a usual blow's end
+    )
     stoves: dict[str, StovePlan] = {}
     changeover: Changeover | None = None
     furnace_stopped: bool = False

@@ -1,21 +1,25 @@
-"""The parts of the report that show how well the soft meters and the cases fit."""
+"""The parts of the report that show how well the soft meters, stored heat and cases fit."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 import numpy as np
 
 from casebase.blast.backtest import backtest
 from casebase.seeds import Seeds
+from inference.heat.model import HeatModel
 from inference.profile import Profile, StoveProfile
 from inference.profile.curves import BLOCK_SECONDS
 from inference.profile.fit import settled_burns
 from inference.profile.statistics import block_means
-from stoveops.commissioning.report import Cases, LineFit, Points, StoveFit
+from stoveops.commissioning.report import Cases, HeatFit, LineFit, Points, StoveFit, StoveReserve
+from stoveops.process.advice import Phrase, say
 from stoveops.process.history import History, StoveHistory
 from stoveops.process.site import Site
 
 POINTS_SHOWN = 250
 CURVE_MARGIN = 0.05  # in log opening, drawn beyond the openings seen
+POOR_HEAT_FIT = 12.0  # °C
 
 
 def stove_fits(site: Site, profile: Profile, history: History) -> list[StoveFit]:
@@ -42,6 +46,29 @@ def _line_fit(line: str, stove: StoveProfile, burns: list[StoveHistory]) -> Line
     shown = points[:: len(points) // POINTS_SHOWN + 1].round(1)
     drawn = Points(valves, [round(curve.flow(valve)) for valve in valves])
     return LineFit(curve.metered, 100 * curve.wander, backlash, drawn, Points(*shown.T.tolist()))
+
+
+def heat_fit(model: HeatModel) -> HeatFit:
+    stoves = [
+        StoveReserve(name, own.blows, own.end, own.error, own.previous_blow_error)
+        for name, own in model.stoves.items()
+    ]
+    return HeatFit(model.mixer, model.outlet_measured, model.margin, stoves)
+
+
+def heat_findings(site: Site, fitted: HeatModel | Phrase) -> Iterator[Phrase]:
+    if isinstance(fitted, Phrase):
+        yield fitted
+        return
+    for stove in site.battery.stoves:
+        if stove not in fitted.stoves:
+            template = "{stove} has too few blows: its stored heat is taken from a neighbour's."
+            yield say(template, stove=stove)
+        elif (error := fitted.stoves[stove].error) > POOR_HEAT_FIT:
+            template = (
+                "{stove}: blows end {error:.0f} °C from the model, so pacing will save little."
+            )
+            yield say(template, stove=stove, error=error)
 
 
 def cases_found(site: Site, seeds: Seeds) -> Cases:

@@ -13,6 +13,8 @@ from casebase.dome.controller import CaseController
 from casebase.dome.library import MoveLibrary
 from casebase.seeds import Seeds, find_seeds
 from inference.controllers.rl import RLController
+from inference.heat.fit import fit_heat
+from inference.heat.model import HeatModel
 from inference.policy.card import PolicyCard
 from inference.policy.runtime import Policy
 from inference.profile import Profile, fit_profile
@@ -63,6 +65,7 @@ class Commissioned(Struct, frozen=True):
     policy_onnx: bytes
     seeds: Seeds
     report: Report
+    heat: HeatModel | None = None
 
 
 def commission(
@@ -90,11 +93,14 @@ def commission(
     begin(Stage.FIT)
     profile = rehearse(site, fit_profile(site, trusted), trusted)
     twin = fit_twin(site, profile, trusted)
+    fitted = fit_heat(site, profile, trusted)
+    heat = fitted if isinstance(fitted, HeatModel) else None
 
     begin(Stage.CASES)
     seeds = find_seeds(site, history)  # they screen their own cycles, and say why
     cases = evidence.cases_found(site, seeds)
     findings = [*survey.findings(site, history, trusted, profile), *_shortfalls(twin, cases)]
+    findings += evidence.heat_findings(site, fitted)
 
     policy = None
     if train:
@@ -114,12 +120,13 @@ def commission(
         twin_explained=twin.quality.explained,
         agreement=policy.card.agreement if policy else None,
         cases=cases,
+        heat=heat and evidence.heat_fit(heat),
         trial_hours=effort.runs * effort.hours,
         scoreboard=scoreboard,
         seconds=time.monotonic() - started,
     )
     card, onnx = (policy.card, policy.onnx) if policy else (None, b"")
-    return Commissioned(profile, twin, card, onnx, seeds, report)
+    return Commissioned(profile, twin, card, onnx, seeds, report, heat)
 
 
 def _learned(policy: Policy | None, seeds: Seeds, site: Site) -> list[Controller[Any]]:

@@ -8,7 +8,9 @@ import msgspec
 
 from inference.controllers.expert import Expert
 from inference.controllers.optimizer import Optimizer
+from inference.heat.memory import HeatMemory
 from inference.heat.model import HeatModel
+from inference.heat.pacer import Pacer
 from inference.profile import Profile
 from inference.profile.transfer import covering
 from inference.seeking import Seeker, SeekerMemory
@@ -16,7 +18,7 @@ from inference.sensing import SensorMemory, Sensors
 from stoveops.process.advice import Controller
 from stoveops.process.site import Site
 
-SENSORS, SEEKER = "sensors", "seeker"
+SENSORS, SEEKER, PACER = "sensors", "seeker", "pacer"
 DEFAULT_RANKING = ("optimizer", "rl")
 
 
@@ -42,6 +44,7 @@ class Setup:
         self.heat = heat
         self.sensors = Sensors(site, profile)
         self.seeker = Seeker(site, profile) if profile else None
+        self.pacer = Pacer(site, profile, heat) if profile and heat else None
         built_in: list[Controller[Any]] = [Expert(site, profile)]
         if profile:
             built_in.append(Optimizer(site, profile))
@@ -62,6 +65,9 @@ class Setup:
             )
             for name in self.memory_types
         }
+        if self.pacer:
+            self.memory_types[PACER] = HeatMemory
+            self.stamps[PACER] = crc32(msgspec.msgpack.encode(heat), plant_stamp)
         self.stamps[SENSORS] = 0  # they notice a new profile themselves, and keep their doubts
         self.decoders = {
             name: msgspec.msgpack.Decoder(kind) for name, kind in self.memory_types.items()

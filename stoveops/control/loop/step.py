@@ -11,7 +11,7 @@ from stoveops.control.loop.observe import observe
 from stoveops.control.loop.orders import Mode, Orders
 from stoveops.control.loop.outcome import Outcome
 from stoveops.control.loop.proposal import Standing
-from stoveops.control.loop.setup import SEEKER, SENSORS, Setup
+from stoveops.control.loop.setup import PACER, SEEKER, SENSORS, Setup
 from stoveops.control.loop.state import State, StoveState
 from stoveops.process.advice import HOLD, Advice, Burner, Phrase, say
 from stoveops.process.pacing import USUAL_DEMAND, Demand
@@ -53,6 +53,9 @@ def advance(
         steered_by = stove.charge.controller if fresh and own.mode is Mode.AUTO else None
         if burner := observe(setup, stove, checked, now, steered_by):
             burners[name] = burner
+    if setup.pacer:
+        readings = [checked.reading for checked in checks.values()]
+        _contained(setup, state, PACER, setup.pacer.update, now, readings, burners, demand)
     advice = _consult(setup, state, now, burners)
     outcomes = {}
     for name, checked in checks.items():
