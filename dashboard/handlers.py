@@ -1,7 +1,10 @@
-"""Django's last resorts: for a URL that nothing serves, and an error that nothing caught."""
+"""Django's last resorts: a refusal, a URL that nothing serves, an error that nothing caught."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
+from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.views import defaults
@@ -10,6 +13,25 @@ from dashboard.api import errors
 from dashboard.health import outages
 
 
+@contextmanager
+def _closing_connection() -> Iterator[None]:
+    """Under ASGI these pages are made on a spare thread, whose connection Django never closes.
+
+    Each such thread would keep one of the pool's for ever, alive or dead.
+    """
+    try:
+        yield
+    finally:
+        if not connection.in_atomic_block:
+            connection.close()
+
+
+@_closing_connection()
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return defaults.permission_denied(request, exception)
+
+
+@_closing_connection()
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     if request.path.startswith(errors.PREFIX):
         return errors.refusal(404, errors.MEANINGS[404])

@@ -6,5 +6,6 @@ urlpatterns = [
     path("demo/", include("stoveops.demo.urls")),
     path("", include("dashboard.urls")),
 ]
+handler403 = "dashboard.handlers.forbidden"
 handler404 = "dashboard.handlers.not_found"
 handler500 = "dashboard.handlers.server_error"

@@ -1,7 +1,11 @@
 import socket
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from django.core.exceptions import PermissionDenied
+from django.core.handlers.exception import response_for_exception
 from django.db import OperationalError, connection
+from django.http import Http404
 from kombu.exceptions import OperationalError as BrokerError
 
 from stoveops.access.tokens import issue_token
@@ -53,6 +57,18 @@ def test_a_bug_is_still_a_500(api, client, caplog):
     with failing(ZeroDivisionError()):
         assert client.get("/").status_code == 500
     assert caplog.records[-1].exc_info
+
+
+@pytest.mark.django_db(transaction=True)
+def test_an_error_page_leaves_no_connection_with_its_spare_thread(api, client):
+    request = client.get("/").wsgi_request
+
+    def answer(error):
+        return response_for_exception(request, error).status_code, connection.connection
+
+    with ThreadPoolExecutor(1) as spare:
+        answers = list(spare.map(answer, [Http404(), PermissionDenied()]))
+    assert answers == [(404, None), (403, None)]
 
 
 def test_without_redis_healthz_fails_and_the_plant_can_still_be_read(api, client, settings):
