@@ -15,6 +15,7 @@ BENCHMARKS = [
     "policy",
     "cases",
     "history",
+    "trends",
     "collector",
     "alarms",
 ]

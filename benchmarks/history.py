@@ -127,7 +127,7 @@ def live_sample_ms(slug: str, work: Callable[[], object]) -> list[float]:
     return waits
 
 
-def run(path: Path, database: str) -> None:
+def on_new_site(database: str, *module_and_arguments: object) -> None:
     from tests.support import programs
     from tests.support.installation import Installation
 
@@ -139,7 +139,7 @@ def run(path: Path, database: str) -> None:
             environment["DATABASE_URL"] = programs.new_database(port)
         site = Installation(home, **environment)
         site.run("init")
-        child = [sys.executable, "-m", "benchmarks.history", "--measure", path]
+        child = [sys.executable, "-m", *map(str, module_and_arguments)]
         subprocess.run(child, env=site.env, check=True)
 
 
@@ -158,7 +158,7 @@ def main() -> None:
             write_export(path := Path(folder, "history.csv"), days)
             for database in options.database:
                 print(f"{days} simulated days into {database}", flush=True)
-                run(path, database)
+                on_new_site(database, "benchmarks.history", "--measure", path)
 
 
 if __name__ == "__main__":

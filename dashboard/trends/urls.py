@@ -1,4 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from dashboard.trends import views
 
 app_name = "trends"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("", views.index, name="index"),
+    path("<slug:slug>/", views.page, name="battery"),
+    path("<slug:slug>/data/", views.data, name="data"),
+]

@@ -89,7 +89,7 @@ function offsetsOf(data, layout, zone) {
   return { early: offsetAt(Math.min(...known), zone), late: offsetAt(Math.max(...known), zone) };
 }
 
-function offsetAt(ms, timeZone) {
+export function offsetAt(ms, timeZone) {
   const label = new Date(ms).toLocaleString("en", { timeZone, timeZoneName: "longOffset" });
   const [offset, sign, hours, minutes] = label.match(/([+-])(\d\d):(\d\d)$/) ?? ["", "+", 0, 0];
   return { name: `UTC${offset}`, ms: Number(`${sign}1`) * (hours * 60 + Number(minutes)) * 60_000 };

@@ -9,12 +9,13 @@ const isShutOut = (response) => response?.type === "opaqueredirect" || response?
 
 /**
  * Calls `show(state, text, headers)`, where `state` is "live", or else "lost" or "logged-out" with
- * no text. Gives a function that asks at once.
+ * no text. `everyMs` may be a function. Gives a function that asks at once.
  */
 export function poll(url, show, everyMs = EVERY_MS) {
   let failures = 0;
   let asked = 0;
-  let timer = setTimeout(ask, everyMs);
+  const pause = () => (typeof everyMs === "function" ? everyMs() : everyMs);
+  let timer = setTimeout(ask, pause());
 
   async function ask() {
     clearTimeout(timer);
@@ -24,7 +25,7 @@ export function poll(url, show, everyMs = EVERY_MS) {
     const text = response?.ok ? await response.text().catch(() => null) : null;
     if (number !== asked) return; // a newer answer is on its way
     failures = text === null ? failures + 1 : 0;
-    timer = setTimeout(ask, failures ? EVERY_MS : everyMs);
+    timer = setTimeout(ask, failures ? EVERY_MS : pause());
     if (!failures) show("live", text, response.headers);
     else if (failures >= LOST_AFTER_FAILURES) show(isShutOut(response) ? "logged-out" : "lost");
   }

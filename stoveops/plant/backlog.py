@@ -5,6 +5,7 @@ anyone. A change before it leaves a `StaleStretch`. Stretches are whole hours, w
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from stoveops.plant.models import Rollup, StaleStretch, Stove
 from stoveops.plant.prepared import fetch
@@ -12,6 +13,8 @@ from stoveops.plant.readings import END_OF_TIME_MS
 from stoveops.process.buckets import HOUR_MS, MINUTE_MS
 
 Stretch = tuple[int, int]
+
+PIECES_FOR_A_PAGE = 2
 
 _NEWEST = f"""SELECT
     (SELECT MAX(time_ms) FROM plant_reading WHERE stove_id = %s AND time_ms >= %s AND time_ms < %s),
@@ -89,3 +92,14 @@ def sealed_hours(stove: Stove, first_ms: int, end_ms: int) -> list[int]:
         stove=stove, step_ms=MINUTE_MS, start_ms__gte=first_ms, start_ms__lt=end_ms, sealed=True
     )
     return list(sealed.values_list("start_ms", flat=True))
+
+
+def newest_stale(stove: Stove, hours: Stretch, longest_ms: int) -> tuple[list[Stretch], bool]:
+    """The few stale pieces that a page has time to read raw, and whether any are left over."""
+    clipped = ((max(first, hours[0]), min(end, hours[1])) for first, end in stale_stretches(stove))
+    pieces = (
+        piece
+        for stale in sorted(clipped, reverse=True)
+        for piece in pieces_with_history(stove, stale, longest_ms)
+    )
+    return list(islice(pieces, PIECES_FOR_A_PAGE)), next(pieces, None) is not None

@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from stoveops.process.advice import say
 from stoveops.process.history import PHASES_BY_CODE, StoveHistory
 from stoveops.process.signals import Phase
 from stoveops.process.site import Site
@@ -81,22 +82,22 @@ def _cycle(spans: Sequence[Span], first: int, last: int, site: Site) -> CutCycle
     burn_minutes = (spans[burns[-1]].end_ms - spans[first].start_ms) / 60_000
 
     if any(gap_before(index) for index in range(first + 1, through + 1)):
-        excluded = "The readings have a gap."
+        excluded = say("The readings have a gap.")
     elif gap_before(first) and burn_minutes < NEARLY_WHOLE * site.battery.on_gas_minutes:
-        excluded = "The burn began before the readings do."
+        excluded = say("The burn began before the readings do.")
     elif len(burns) > 1:
-        excluded = "The burn was interrupted."
+        excluded = say("The burn was interrupted.")
     elif len(blows) > 1:
-        excluded = "The blow was interrupted."
+        excluded = say("The blow was interrupted.")
     elif finished and not blows:
-        excluded = "No blow followed the burn."
+        excluded = say("No blow followed the burn.")
     else:
-        excluded = ""
+        excluded = None
     return CutCycle(
         gas_start_ms=spans[first].start_ms,
         gas_end_ms=spans[burns[-1]].end_ms,
         blast_start_ms=spans[blows[0]].start_ms if blows else None,
         blast_end_ms=spans[blows[-1]].end_ms if blows else None,
         finished=finished,
-        excluded=excluded,
+        excluded=str(excluded or ""),
     )

@@ -45,6 +45,17 @@ _CYCLE_COLUMNS: _Columns = {
     "finished": ("finished", pl.Boolean),
     "excluded": ("excluded", pl.String),
 }
+_FIGURE_COLUMNS: _Columns = {
+    "coverage": ("coverage", pl.Float64),
+    "gas_nm3": ("gas", pl.Float64),
+    "blast_nm3": ("blast_volume", pl.Float64),
+    "heat_gj": ("heat", pl.Float64),
+    "gas_nm3_per_gj": ("gas_per_heat", pl.Float64),
+    "dome_peak": ("dome_peak", pl.Float64),
+    "waste_gas_peak": ("waste_gas_peak", pl.Float64),
+    "blast_mean": ("blast_mean", pl.Float64),
+    "blast_lowest": ("blast_lowest", pl.Float64),
+}
 _DECISION_COLUMNS: _Columns = {
     "time": ("created_at", _INSTANT),
     "stove": ("stove__name", pl.String),
@@ -120,9 +131,20 @@ def _cycles(battery: Battery, period: range) -> Iterator[pl.DataFrame]:
     cycles = Cycle.objects.filter(
         stove__battery=battery, gas_start_ms__gte=period.start, gas_start_ms__lt=period.stop
     )
+    cycles = cycles.annotate(failed_json=Cast("failed", TextField()))
+    others: _Columns = {"failed": ("failed_json", pl.String), "outdated": ("outdated", pl.Boolean)}
     # A year has some ten thousand, so they fit in one piece.
-    yield _frame(cycles.order_by("gas_start_ms", "stove_id"), _CYCLE_COLUMNS).with_columns(
-        gas_minutes=_minutes("gas"), blast_minutes=_minutes("blast")
+    frame = _frame(
+        cycles.order_by("gas_start_ms", "stove_id"), _CYCLE_COLUMNS | _FIGURE_COLUMNS | others
+    )
+    current = pl.when(~pl.col("outdated"))
+    failed = pl.col("failed").str.extract_all(r"\w+").list.join(" ").replace("", None)
+    yield frame.select(
+        *_CYCLE_COLUMNS,
+        _minutes("gas").alias("gas_minutes"),
+        _minutes("blast").alias("blast_minutes"),
+        *(current.then(pl.col(name).round(2)) for name in _FIGURE_COLUMNS),
+        current.then(failed),
     )
 
 
