@@ -87,9 +87,8 @@ def measure(days: int, sample_seconds: int) -> None:
 
     raw_ms, ours_ms = median_ms(raw, RAW_ROUNDS)[0], median_ms(partial(get, month))[0]
     print(f"  30 days from raw rows, the query alone {raw_ms:8.0f} ms")
-    print(
-        f"  30 days from rollups, the whole request{ours_ms:8.0f} ms, {raw_ms / ours_ms:.0f}x faster"
-    )
+    faster = f"{raw_ms / ours_ms:.0f}x faster"
+    print(f"  30 days from rollups, the whole request{ours_ms:8.0f} ms, {faster}")
     replayed = Cycle.objects.filter(finished=True).last()
     for label, path in {
         "10 minutes": trend(10),

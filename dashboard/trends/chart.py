@@ -9,6 +9,9 @@ from dashboard.room.words import number, signal_label
 from stoveops.process.signals import SIGNALS
 from stoveops.process.site import Site
 
+# The least that an axis spans, by unit, so that an instrument's noise never fills a pane.
+LEAST_SPANS = {"°C": 20, "%": 4, "kPa": 1, "Nm³/h": 4000}
+
 
 class Line(Struct, kw_only=True):
     """A NaN in `y` is a gap. A line of buckets has each one's extremes in `low` and `high`."""
@@ -29,6 +32,7 @@ class Pane(Struct):
     title: str
     unit: str
     decimals: int
+    least_span: float
     limits: list[float]
     lines: list[Line]
     weight: int = 1  # its share of the chart's height
@@ -41,7 +45,8 @@ class Pane(Struct):
             "gas_pressure": [site.limits.gas_pressure_min],
         }
         about = SIGNALS[signal]
-        return cls(signal_label(signal), about.unit, about.decimals, limits.get(signal, []), lines)
+        scale = about.unit, about.decimals, LEAST_SPANS[about.unit]
+        return cls(signal_label(signal), *scale, limits.get(signal, []), lines)
 
     @property
     def rows(self) -> list[tuple[Line, list[str]]]:

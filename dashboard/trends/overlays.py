@@ -12,6 +12,7 @@ from stoveops.plant.models import Cycle, Stove
 from stoveops.plant.rollups import load_buckets
 from stoveops.plant.yardsticks import best_cycle, previous_cycle
 from stoveops.process.buckets import DAY_MS, MINUTE_MS, Buckets
+from stoveops.process.cycles import BEGAN_UNSEEN
 from stoveops.process.samples import from_ms
 
 PREVIOUS, BEST = "previous", "best"
@@ -53,15 +54,15 @@ def _laid(
     rooms = pairwise([*starts, starts[-1] + LONGEST_OVERLAID_MS])
     moves = [
         (other.gas_start_ms, min(other.end_ms, other.gas_start_ms + end_ms - start_ms), start_ms)
-        for other, (start_ms, end_ms) in zip(others, rooms, strict=True)
-        if other
+        for cycle, other, (start_ms, end_ms) in zip(cycles, others, rooms, strict=True)
+        if other and str(BEGAN_UNSEEN) not in (cycle.excluded, other.excluded)
     ]
     if not moves:
         return
     minutes = load_buckets(stove, moves[0][0], max(move[1] for move in moves), by_phase=False)
     parts = []
     for first_ms, end_ms, to_ms in moves:
-        part = minutes.between(first_ms, end_ms - MINUTE_MS)
+        part = minutes.between(first_ms, end_ms - 2 * MINUTE_MS)  # a gap parts it from the next
         parts.append(Buckets(part.start_ms + to_ms - first_ms, part.phase, part.table))
     laid = Buckets.joined(parts)
     lines = [line_of_buckets(laid, name, MINUTE_MS, stove.battery.site) for name in signals]

@@ -14,6 +14,7 @@ from stoveops.process.site import Site
 
 # A burn whose light-off was not seen still counts when nearly all of its usual length was.
 NEARLY_WHOLE = 0.95
+BEGAN_UNSEEN = say("The burn began before the readings do.")
 
 
 class Span(Struct):
@@ -84,7 +85,7 @@ def _cycle(spans: Sequence[Span], first: int, last: int, site: Site) -> CutCycle
     if any(gap_before(index) for index in range(first + 1, through + 1)):
         excluded = say("The readings have a gap.")
     elif gap_before(first) and burn_minutes < NEARLY_WHOLE * site.battery.on_gas_minutes:
-        excluded = say("The burn began before the readings do.")
+        excluded = BEGAN_UNSEEN
     elif len(burns) > 1:
         excluded = say("The burn was interrupted.")
     elif len(blows) > 1:

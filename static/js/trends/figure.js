@@ -2,7 +2,7 @@
 
 import { fullTime, ticks } from "./clock.js";
 
-export const MARGIN = { l: 84, r: 16, t: 4, b: 30 };
+export const MARGIN = { l: 84, r: 36, t: 4, b: 30 };
 const ROW = 24; // px, of a strip or a row of marks
 const TITLE = 26; // px above each pane
 const LEAST_PANE = 90; // px
@@ -11,12 +11,16 @@ const LETTER_WIDTH = 8; // px
 const NEAR = 0.3; // a limit is drawn when it is within this share of the values' range
 const TOUCH = matchMedia("(pointer: coarse)").matches; // there a drag must scroll the page
 const SILENT = { hoverinfo: "skip", showlegend: false, mode: "lines" };
+const EMPTY = { ...SILENT, x: [null], y: [null] }; // keeps a pane's axis
+const LIMIT = { color: "--edge", width: 1, dash: "longdash" };
+const DENSE = 500; // buckets, of which a thick line would hide its neighbours
 
 export function leastHeight(chart) {
   return rowsOf(chart).length * ROW + weightOf(chart.panes) * (LEAST_PANE + TITLE) + MARGIN.b;
 }
 
-export function figureOf(chart, range, { clientWidth, clientHeight }) {
+/** `hidden` holds the labels of lines to leave out. */
+export function figureOf(chart, range, hidden, { clientWidth, clientHeight }) {
   const [width, height] = [clientWidth - MARGIN.l - MARGIN.r, clientHeight - MARGIN.t - MARGIN.b];
   const rows = rowsOf(chart);
   const top = 1 - (rows.length * ROW) / height;
@@ -41,17 +45,21 @@ export function figureOf(chart, range, { clientWidth, clientHeight }) {
   };
   const data = chart.panes.flatMap((pane, index) => {
     const [yaxis, y] = [`y${index + 2}`, top - weightOf(chart.panes.slice(0, index)) * share - TITLE / height];
-    const traces = paneTraces(pane, range);
-    const shown = traces.length > 0; // with nothing to scale an axis to, plotly makes numbers up
+    const lines = pane.lines.filter(({ label }) => !hidden.has(label)).map((it) => within(it, range));
+    const seen = lines.filter(({ y }) => y.some(isValue)).reverse(); // the first on top
+    const shown = seen.length > 0;
     layout[`yaxis${index + 2}`] = {
       domain: [Math.max(0, top - weightOf(chart.panes.slice(0, index + 1)) * share), y],
       ...{ fixedrange: true, automargin: false, showticklabels: shown, showgrid: shown },
-      ...{ nticks: 6, tickformat: "~f" },
+      ...{ nticks: 6, tickformat: "~f", range: shown ? scaleOf(seen, pane) : [0, 1] },
     };
     const place = { xref: "paper", yref: "paper", x: 0, y, xanchor: "left", yanchor: "bottom" };
     const text = `${pane.title}, ${pane.unit}`;
     layout.annotations.push({ ...place, text, showarrow: false, font: { color: "--ink" } });
-    return (shown ? traces : [{ ...SILENT, x: [range[0]], y: [null] }]).map((it) => ({ ...it, yaxis }));
+    const limits = pane.limits.map((at) => ({ ...SILENT, x: range, y: [at, at], line: LIMIT }));
+    const bands = seen.filter(({ low }) => low).map(band);
+    const traces = shown ? [...bands, ...limits, ...seen.flatMap(lineTraces)] : [EMPTY];
+    return traces.map((trace) => ({ ...trace, yaxis }));
   });
   if (!rows.length) return { data, layout };
   layout.yaxis = {
@@ -73,19 +81,14 @@ function rowsOf({ strips, marks }) {
   return [...strips.map(({ label }) => label), ...[...new Set(marks.map(({ row }) => row))].sort()];
 }
 
-function paneTraces({ lines, limits }, range) {
-  const seen = lines.map((line) => within(line, range)).filter(({ y }) => y.some(isValue));
-  const values = seen.flatMap(({ y, low, high }) => (low ? [...low, ...high] : y)).filter(isValue);
-  const lowest = values.reduce((a, b) => Math.min(a, b), Infinity);
-  const highest = values.reduce((a, b) => Math.max(a, b), -Infinity);
-  const margin = NEAR * (highest - lowest);
+function scaleOf(lines, { limits, least_span: least }) {
+  const values = lines.flatMap(({ y, low, high }) => (low ? [...low, ...high] : y)).filter(isValue);
+  const [lowest, highest] = [Math.min, Math.max].map((most) => values.reduce((a, b) => most(a, b)));
+  const margin = NEAR * Math.max(highest - lowest, least);
   const near = limits.filter((limit) => lowest - margin <= limit && limit <= highest + margin);
-  const limitLine = { color: "--edge", width: 1, dash: "longdash" };
-  return [
-    ...seen.filter(({ low }) => low).map(band),
-    ...near.map((limit) => ({ ...SILENT, x: range, y: [limit, limit], line: limitLine })),
-    ...seen.flatMap(lineTraces),
-  ];
+  const [low, high] = [Math.min(lowest, ...near), Math.max(highest, ...near)];
+  const half = 0.55 * Math.max(high - low, least);
+  return [(low + high) / 2 - half, (low + high) / 2 + half];
 }
 
 /** Only what is in view, so that it alone sets the scale. */
@@ -96,9 +99,10 @@ function within(line, [first, end]) {
   return { ...line, ...Object.fromEntries(columns) };
 }
 
-function lineTraces({ x, y, pen, dash }) {
+function lineTraces({ x, y, step, pen, dash }) {
   const color = `--pen-${pen}`;
-  const traces = [{ ...SILENT, x, y, line: { color, dash, width: dash === "solid" ? 1.6 : 1.2 } }];
+  const width = dash !== "solid" || (step && x.length > DENSE) ? 1 : 1.6;
+  const traces = [{ ...SILENT, x, y, line: { color, dash, width } }];
   // A value between two gaps makes no line.
   const lone = runsOf(y).flatMap(([first, end]) => (end - first === 1 ? [first] : []));
   const dots = { x: lone.map((row) => x[row]), y: lone.map((row) => y[row]) };

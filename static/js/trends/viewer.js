@@ -5,6 +5,7 @@ import { fullTime } from "./clock.js";
 import { MARGIN, figureOf, leastHeight } from "./figure.js";
 
 const NO_VALUE = "—";
+const STATE_LASTS_MS = 60_000; // after it was last seen: a shorter silence is never a gap
 
 export class Viewer {
   chart;
@@ -15,6 +16,7 @@ export class Viewer {
   #element = document.getElementById("chart");
   #slider = document.getElementById("slider");
   #rule = Object.assign(document.createElement("div"), { className: "cursor", hidden: true });
+  #hidden = new Set();
   #onZoom;
   #dragging = false;
   #owed = false;
@@ -27,8 +29,9 @@ export class Viewer {
       this.point(this.#timeAt(this.#slider.value / this.#slider.max));
     });
     document.addEventListener("click", ({ target }) => {
-      const { time, shift = 0, scale = 1 } = target.closest("button")?.dataset ?? {};
+      const { time, line, shift = 0, scale = 1 } = target.closest("button")?.dataset ?? {};
       if (time) this.point(Number(time));
+      if (line) this.#toggle(line);
       if (!shift && scale === 1) return;
       onZoom([-0.5, 0.5].map((side) => this.#timeAt(0.5 + Number(shift) + side * scale)));
     });
@@ -40,11 +43,14 @@ export class Viewer {
     this.chart = chart;
     this.range = range;
     this.point(this.cursor);
+    for (const button of document.querySelectorAll("[data-line]")) {
+      button.ariaPressed = !this.#hidden.has(button.dataset.line);
+    }
     if (this.#owed) return;
     const element = this.#element;
     const isNew = !element.data;
     element.style.setProperty("--least", `${leastHeight(chart)}px`);
-    const { data, layout } = figureOf(chart, range, element);
+    const { data, layout } = figureOf(chart, range, this.#hidden, element);
     draw(element, data, layout);
     if (!isNew) return;
     element.append(this.#rule);
@@ -67,8 +73,15 @@ export class Viewer {
     const values = this.chart.panes.flatMap(({ lines, decimals }) =>
       lines.map((line) => valueAt(line, time)?.toFixed(decimals) ?? NO_VALUE),
     );
-    document.querySelectorAll("[data-cursor]").forEach((cell, row) => (cell.textContent = values[row]));
+    const states = this.chart.strips.map(({ runs }) => stateAt(runs, time) ?? NO_VALUE);
+    const cells = document.querySelectorAll("[data-cursor]");
+    [...states, ...values].forEach((value, row) => (cells[row].textContent = value));
     this.#element.dispatchEvent(new CustomEvent("cursor", { detail: time }));
+  }
+
+  #toggle(label) {
+    if (!this.#hidden.delete(label)) this.#hidden.add(label);
+    this.show();
   }
 
   #timeAt(share) {
@@ -93,6 +106,10 @@ export class Viewer {
       });
     }
   }
+}
+
+function stateAt(runs, time) {
+  return runs.findLast(([start, end]) => start <= time && time <= end + STATE_LASTS_MS)?.[2];
 }
 
 /** Of the nearest point, unless that is a gap or too far away. */
