@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from dashboard.room.words import NO_VALUE, Notice, Tone, percent_along, signal_label
 from stoveops.control.desk import Desk, Finding
-from stoveops.process.pacing import StovePlan
+from stoveops.process.pacing import Plan, StovePlan
 from stoveops.process.samples import from_ms
 from stoveops.process.signals import Phase
 from stoveops.speech import spoken
@@ -30,8 +30,8 @@ class StoredHeat:
     finding: Finding
     live: bool
     out_of_service: bool
-
-    needed_at = percent_along(1, 0, SCALE_TOP)
+    battery_plan: Plan
+    blow_minutes: float  # by the site file
 
     @classmethod
     def of(cls, desk: Desk, stove: str) -> Self | None:
@@ -40,7 +40,23 @@ class StoredHeat:
         if plan is None or finding is None:
             return None
         live = desk.live_finding(stove) is not None and plan_is_current(desk)
-        return cls(stove, plan, finding, live, stove in desk.loop.demand.out_of_service)
+        out, spec = stove in desk.loop.demand.out_of_service, desk.battery.site.battery
+        return cls(stove, plan, finding, live, out, desk.plan, spec.on_blast_minutes)
+
+    @property
+    def minutes_to_blow(self) -> float:
+        """What is left of its present blow, or else a whole one."""
+        if self.finding.reading.phase is not Phase.ON_BLAST:
+            return self.blow_minutes
+        changeover = self.battery_plan.changeover
+        end = self.finding.phase_since_ms / 1000 + 60 * self.blow_minutes
+        if changeover and changeover.outgoing == self.name:
+            end = changeover.usual_time
+        return max(end - self.battery_plan.time, 0) / 60
+
+    @property
+    def needed_at(self) -> float:
+        return percent_along(self.minutes_to_blow / self.blow_minutes, 0, SCALE_TOP)
 
     @property
     def failed_sources(self) -> list[str]:
@@ -72,7 +88,10 @@ class StoredHeat:
 
     @property
     def holds(self) -> str:
-        return _("Holds the set point for %(minutes).0f min") % {"minutes": self.plan.holds_minutes}
+        values = {"minutes": self.plan.holds_minutes, "floor": self.battery_plan.floor}
+        if self.battery_plan.set_point is None and self.battery_plan.floor:
+            return _("Holds %(floor).0f °C for %(minutes).0f min") % values
+        return _("Holds the set point for %(minutes).0f min") % values
 
     @property
     def outlook(self) -> Notice:
@@ -85,21 +104,22 @@ class StoredHeat:
             return Notice(Tone.NORMAL, _("Out for repair"))
         if self.finding.reading.phase is Phase.ON_GAS:
             return self._readiness()
-        # The reserve is the minutes that it holds over the minutes that its blow still needs.
-        holds, reserve = self.plan.holds_minutes, self.plan.reserve
-        short = reserve <= 0 or holds / reserve - holds > SLACK_MINUTES
+        short = self.plan.holds_minutes < self.minutes_to_blow - SLACK_MINUTES
         on_blast = self.finding.reading.phase is Phase.ON_BLAST
-        return Notice(Tone.WARNING if on_blast and short else Tone.NORMAL, self.holds)
+        return Notice(self._warning_if(on_blast and short), self.holds)
 
     def _readiness(self) -> Notice:
         ready, needed = self.plan.ready_minutes, self.plan.needed_minutes
         if ready is None:
-            return Notice(Tone.WARNING, _("Will not be ready"))
+            return Notice(self._warning_if(True), _("Will not be ready"))
         if round(ready) == 0:
             return Notice(Tone.NORMAL, _("Ready"))
         late = needed is not None and ready > needed + SLACK_MINUTES
-        words = _("Ready in %(minutes).0f min") % {"minutes": ready}
-        return Notice(Tone.WARNING if late else Tone.NORMAL, words)
+        return Notice(self._warning_if(late), _("Ready in %(minutes).0f min") % {"minutes": ready})
+
+    def _warning_if(self, short: bool) -> Tone:
+        """With no set point the mark is a usual blow, and half of all blows fall short of that."""
+        return Tone.WARNING if short and self.battery_plan.set_point else Tone.NORMAL
 
 
 def plan_is_current(desk: Desk) -> bool:

@@ -93,7 +93,7 @@ def _plan(desk: Desk) -> dict[str, Any]:
         "answer": _answer(plan.verdict) if current and plan.verdict else None,
         "changeover": changeover_notice(desk),
         "heats": list(filter(None, (StoredHeat.of(desk, name) for name in desk.controls))),
-        "unpaced": _unpaced(desk, desk.loop.demand.out_of_service),
+        "unpaced": desk.loop.set_point and _unpaced(desk, desk.loop.demand.out_of_service),
     }
 
 
@@ -120,13 +120,9 @@ def _ask_to_confirm(request: HttpRequest, form: DemandForm, reason: ReasonForm) 
 def _answer(verdict: Verdict | Phrase) -> Notice:
     if isinstance(verdict, Phrase):
         return Notice(Tone.WARNING, _("It is not known whether it can be met."), spoken(verdict))
-    why = spoken(verdict.reason)
-    if not verdict.met:
-        return Notice(Tone.WARNING, _("It cannot be met."), why)
-    if minutes := round(verdict.minutes or 0):
-        words = _("It can be met in about %(minutes)d min.") % {"minutes": minutes}
-        return Notice(Tone.NORMAL, words, why)
-    return Notice(Tone.NORMAL, _("It can be met now."), why)
+    if verdict.met:
+        return Notice(Tone.NORMAL, _("It can be met."), spoken(verdict.reason))
+    return Notice(Tone.WARNING, _("It cannot be met."), spoken(verdict.reason))
 
 
 def _unpaced(desk: Desk, out_of_service: tuple[str, ...]) -> str:

@@ -49,6 +49,8 @@ def foresee(desk: Desk, wishes: Wishes) -> Verdict | Phrase:
         return say("There are no live readings to judge by.")
     if desk.plan.unavailable:
         return desk.plan.unavailable
+    if desk.plan.verdict is None:
+        return say("The battery has not been followed for long enough yet.")
     setup = equipment_of(desk.battery).setup
     demand = wishes.demand_at(desk.battery.site, plant_now_ms(desk.battery))
     return what_if(setup, decode(setup, bytes(desk.loop.state)), demand)
@@ -74,7 +76,8 @@ def order(battery: Battery, user: Any, wishes: Wishes, seen: int, reason: str = 
         )
         if wishes.set_point != before.set_point:
             battery.set_point_changes.create(time_ms=now_ms, set_point=wishes.set_point)
-        record(user, "demand", summary, battery=battery.slug, before=before, after=wishes)
+        detail: dict[str, Any] = {"before": before, "after": wishes, "time_ms": now_ms}
+        record(user, "demand", summary, battery=battery.slug, **detail)
 
 
 def describe(battery: Battery, before: Wishes, after: Wishes) -> list[Phrase]:
