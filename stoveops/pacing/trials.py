@@ -68,7 +68,7 @@ def start(battery: Battery, user: Any, design: TrialDesign) -> Trial:
             number=trial.pk,
             **names_of(design),
         )
-        record(user, "trial", summary, battery=battery.slug, trial=trial.pk, design=design)
+        _audit(trial, user, [summary], design=design)
         _move_on(desk, trial)
     return trial
 
@@ -153,7 +153,12 @@ def _end(desk: Desk, trial: Trial, user: Any, why: Phrase) -> None:
     trial.save(update_fields=["ended_ms", "ended_by", "why_ended"])
     trial.blocks.filter(end_ms=None).update(end_ms=trial.ended_ms)
     summary = [say("Trial {number} has ended.", number=trial.pk), why]
-    record(user, "trial", summary, battery=desk.battery.slug, trial=trial.pk)
+    _audit(trial, user, summary)
+
+
+def _audit(trial: Trial, user: Any, summary: list[Phrase], **detail: Any) -> None:
+    detail |= {"trial": trial.pk, "time_ms": trial.ended_ms or trial.started_ms}
+    record(user, "trial", summary, battery=trial.battery.slug, **detail)
 
 
 def _give_back(control: StoveControl, trial: Trial, user: Any) -> None:

@@ -5,7 +5,7 @@ from stoveops.control.models import Decision
 from stoveops.plant.models import Battery, Stove
 from stoveops.process.samples import from_ms, to_ms
 
-CONTROL_ACTIONS = ("mode", "controller", "failover")
+CONTROL_ACTIONS = ("mode", "controller", "failover", "demand", "trial")
 
 
 def departures(stoves: list[Stove], period: range) -> list[Decision]:
@@ -18,7 +18,7 @@ def departures(stoves: list[Stove], period: range) -> list[Decision]:
 
 
 def control_changes(battery: Battery, period: range) -> list[tuple[int, AuditEntry]]:
-    """Who changed a mode or a controller and why, with the time on the plant's clock."""
+    """Who changed a mode, a controller or the demand, and why, timed by the plant's clock."""
     changes = AuditEntry.objects.filter(battery=battery.slug, action__in=CONTROL_ACTIONS)
     if battery.simulated:
         timed = changes.filter(detail__time_ms__gte=period.start, detail__time_ms__lt=period.stop)
