@@ -12,6 +12,7 @@ BENCHMARKS = [
     "twin",
     "sensors",
     "control --quick",
+    "trials",
     "policy",
     "cases",
     "history",
