@@ -15,6 +15,7 @@ from stoveops.links.config import parse_link
 from stoveops.links.points import Points
 from stoveops.links.settings import LinkSettings
 from stoveops.plant.models import Battery
+from stoveops.speech import spoken
 
 SHOWN_COMMANDS = 12
 
@@ -45,7 +46,7 @@ class LinkSummary:
     def problem(self) -> str:
         """A collector that has died cannot report it, so its silence does."""
         silent = _("No collector is reading this link.") if self.is_stale else ""
-        return self.status.problem or silent
+        return spoken(self.status.problem) or silent
 
     @cached_property
     def rows(self) -> list[TagRow]:
@@ -59,10 +60,10 @@ class LinkSummary:
         return sum(row.quality == "bad" for row in self.rows)
 
     @property
-    def stoves(self) -> dict[str, str | None]:
+    def stoves(self) -> dict[str, str]:
         """Why each stove cannot be written to now, if it cannot."""
-        names = self.battery.site.battery.stoves
-        return {name: self.problem or self.status.blocked.get(name) for name in names}
+        names, blockers = self.battery.site.battery.stoves, self.status.blockers
+        return {name: self.problem or spoken(blockers.get(name)) for name in names}
 
     @property
     def commands(self) -> list[Command]:

@@ -10,9 +10,11 @@ from dashboard.room.words import controller_label
 from stoveops.access.roles import roles_anywhere, roles_of
 from stoveops.plant.models import Battery
 from stoveops.process.samples import from_ms
+from stoveops.speech import spoken
 
 register = template.Library()
 register.filter(controller_label)
+register.filter(spoken)
 
 
 @register.simple_tag(takes_context=True)

@@ -13,7 +13,6 @@ from typing import Any
 
 import msgspec
 
-from stoveops.plant.models import Battery
 from stoveops.process.signals import Sample
 
 logger = logging.getLogger(__name__)
@@ -21,7 +20,6 @@ logger = logging.getLogger(__name__)
 FILE_NAME = "backlog.sqlite3"
 PAGE_BYTES = 4096
 MAX_BYTES = 2**30
-# Set aside in advance, since the volume that the database fills may be this one too.
 RESERVED_BYTES = 8 * 2**20
 RESERVED_JOURNAL_BYTES = 2**20
 DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -30,7 +28,6 @@ PREAMBLE = """
     PRAGMA journal_mode = PERSIST; PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF;
     CREATE TABLE IF NOT EXISTS sample (id INTEGER PRIMARY KEY AUTOINCREMENT, slug TEXT, body BLOB);
     CREATE INDEX IF NOT EXISTS sample_by_slug ON sample (slug, id);
-    CREATE TABLE IF NOT EXISTS battery (id INTEGER PRIMARY KEY, slug TEXT, site_file TEXT);
     CREATE TABLE IF NOT EXISTS ballast (body BLOB);
 """
 # A file keeps the pages that it frees, and a persistent journal keeps its greatest length.
@@ -41,8 +38,6 @@ RESERVING = (
     "DELETE FROM ballast",
 )
 
-Row = tuple[int, str, str]  # of a battery
-
 
 class Backlog:
     """Safe from any thread."""
@@ -50,13 +45,14 @@ class Backlog:
     def __init__(self, folder: Path, max_bytes: int = MAX_BYTES) -> None:
         self.path = folder / FILE_NAME
         self._preamble = f"{PREAMBLE} PRAGMA max_page_count = {max_bytes // PAGE_BYTES};"
-        self._remembered: set[Row] = set()
         self._trouble = ""
 
     def keep(self, slug: str, sample: Sample) -> None:
         """On disk when it returns. A full backlog keeps what it has, and logs that it is full."""
-        row = (slug, msgspec.json.encode(sample))
-        if self._change(("INSERT INTO sample (slug, body) VALUES (?, ?)", [row])):
+        insert = "INSERT INTO sample (slug, body) VALUES (?, ?)"
+        rows = [(slug, msgspec.json.encode(sample))]
+        # A damaged file has been set aside by the second try.
+        if self._change(insert, rows) or self._change(insert, rows):
             self._trouble = ""
 
     def waiting(self) -> list[str]:
@@ -69,27 +65,14 @@ class Backlog:
         return dict(self._select(query, slug, count))
 
     def forget(self, keys: Iterable[int]) -> bool:
-        return self._change(("DELETE FROM sample WHERE id = ?", [(key,) for key in keys]))
+        return self._change("DELETE FROM sample WHERE id = ?", [(key,) for key in keys])
 
-    def remember(self, held: dict[int, Battery]) -> None:
-        """Note the real links among the batteries held, for a start without the database."""
-        rows = {
-            (key, battery.slug, battery.site_file)
-            for key, battery in held.items()
-            if battery.site.link and not battery.simulated
-        }
-        steps = ("DELETE FROM battery", [()]), ("INSERT INTO battery VALUES (?, ?, ?)", rows)
-        if rows != self._remembered and self._change(*steps):
-            self._remembered = rows
-            if self.path.stat().st_size < RESERVED_BYTES:
+    def reserve(self) -> None:
+        """Set room aside, since the volume that the database fills may be this one too."""
+        with self._surviving():
+            if not self.path.exists() or self.path.stat().st_size < RESERVED_BYTES:
                 for statement in RESERVING:
-                    self._change((statement, [()]))
-
-    def recall(self) -> dict[int, Battery]:
-        self._remembered = set(self._select("SELECT id, slug, site_file FROM battery"))
-        return {
-            key: Battery(pk=key, slug=slug, site_file=text) for key, slug, text in self._remembered
-        }
+                    self._change(statement, [()])
 
     def _select(self, query: str, *parameters: object) -> list[Any]:
         if self.path.exists():
@@ -98,12 +81,11 @@ class Backlog:
                 return file.execute(query, parameters).fetchall()
         return []
 
-    def _change(self, *steps: tuple[str, Iterable[tuple[object, ...]]]) -> bool:
-        """Run each statement for each of its rows, all or none."""
+    def _change(self, statement: str, rows: Iterable[tuple[object, ...]]) -> bool:
+        """Run the statement for each row, all or none."""
         with self._surviving(), closing(sqlite3.connect(self.path)) as file:
             file.executescript(self._preamble)
-            for statement, rows in steps:
-                file.executemany(statement, rows)
+            file.executemany(statement, rows)
             file.commit()
             return True
         return False
@@ -119,4 +101,3 @@ class Backlog:
             if getattr(error, "sqlite_errorcode", None) in DAMAGED:
                 with suppress(OSError):
                     self.path.replace(self.path.with_suffix(".damaged"))
-                self._remembered = set()

@@ -21,6 +21,7 @@ from stoveops.links.points import Points, make_sample, number, scale_scan
 from stoveops.links.readback import Flight, Verdict
 from stoveops.links.simulated import SimulatedLink
 from stoveops.links.watch import Watch
+from stoveops.process.advice import Phrase, say
 from stoveops.process.signals import Sample
 
 TAG_PAGE_SECONDS = 1.0  # the tag page's values are stored no more often than this
@@ -100,7 +101,7 @@ class Connection:
         self._watch.observe(points, monotonic(), timezone.now().timestamp())
         return points, make_sample(scan.time, points, self.site)
 
-    async def _judge(self, points: Points, sample: Sample) -> dict[str, str]:
+    async def _judge(self, points: Points, sample: Sample) -> dict[str, Phrase]:
         """Judge the link and the commands in flight. Gives the blocked stoves, with the reasons."""
         now, verdicts = monotonic(), {}
         for reading in sample.readings:
@@ -116,7 +117,7 @@ class Connection:
             for stove in self.site.battery.stoves
             if (why := self._watch.problem or self._heartbeat.blocker or self._watch.blocker(stove))
         }
-        await self.status.report(self._watch.problem or self._heartbeat.problem or "", blocked)
+        await self.status.report(self._watch.problem or self._heartbeat.problem, blocked)
         return blocked
 
     async def dispatch(self, woken: asyncio.Event) -> None:
@@ -146,7 +147,9 @@ class Connection:
         beat = number(points, PLC_HEARTBEAT)
         assert beat is not None and command.sequence, "else the stove would have been blocked"
         if overtaken := self._flights.pop(stove, None):
-            verdict = Verdict("unknown", "The stove was returned to local first.", routine=True)
+            verdict = Verdict(
+                "unknown", say("The stove was returned to local first."), routine=True
+            )
             await self.database.run(self.ledger.settle, {overtaken.command_id: verdict})
         # The database, or this whole process, may have stalled since the checks.
         if monotonic() - read_at > settings.command_seconds / 2:
@@ -155,6 +158,6 @@ class Connection:
         try:
             await self.link.write(command_values(stove, command.valves, expires, command.sequence))
         except WriteRefusedError as error:
-            return Verdict("refused", f"The write was refused: {error}.")
+            return Verdict("refused", say("The write was refused: {why}.", why=error.why))
         self._flights[stove] = Flight(command.pk, command.sequence, command.valves, monotonic())
         return None

@@ -10,12 +10,13 @@ from stoveops.collector.backlog import Backlog
 from stoveops.collector.database import Database
 from stoveops.collector.ledger import Ledger
 from stoveops.collector.status import StatusBoard
+from stoveops.process.advice import Phrase, say
 from stoveops.process.signals import Sample
 
 RETRY_SECONDS = 0.5
 PATIENCE_SECONDS = 2.0  # for an announcement, before reading goes on without the database
 
-DATABASE_LOST = "The collector lost the database."
+DATABASE_LOST = say("The collector lost the database.")
 
 
 class Contact:
@@ -43,12 +44,13 @@ class Contact:
         try:
             yield
         except DatabaseError:
-            self._tell(DATABASE_LOST, "")
+            self._tell(DATABASE_LOST, DATABASE_LOST)
 
-    async def announce(self, problem: str, why: str = "") -> None:
+    async def announce(self, why: Phrase, is_fault: bool = True) -> None:
         """Say that there is no connection to the PLC."""
-        told, _ = await asyncio.wait([self._tell(problem, why)], timeout=PATIENCE_SECONDS)
-        for telling in told:
+        telling = self._tell(why, why if is_fault else None)
+        await asyncio.wait([telling], timeout=PATIENCE_SECONDS)
+        if telling.done():
             telling.result()
 
     async def keep(self, sample: Sample) -> None:
@@ -58,11 +60,11 @@ class Contact:
         if self._telling:
             self._telling.cancel()
 
-    def _tell(self, problem: str, why: str) -> asyncio.Task[None]:
+    def _tell(self, why: Phrase, problem: Phrase | None) -> asyncio.Task[None]:
         async def keep_trying() -> None:
             while True:
                 with suppress(DatabaseError):
-                    return await self.status.disconnected(problem, why)
+                    return await self.status.disconnected(why, problem)
                 await asyncio.sleep(RETRY_SECONDS)
 
         self.close()

@@ -9,12 +9,13 @@ from typing import Any
 from stoveops.collector.ledger import Pulse
 from stoveops.links.base import Link, WriteRefusedError
 from stoveops.links.handshake import APP_HEARTBEAT, COUNTER_SIZE
+from stoveops.process.advice import Phrase, say
 
 # Of the PLC's watchdog, so that StoveOps stops writing before the PLC has to stop it.
 STALL_SHARE = 2 / 3
 
-LOOP_STOPPED = "The control loop has stopped. Check the worker and Redis."
-NOT_BEATING = "Waiting for the control loop's heartbeat."
+LOOP_STOPPED = say("The control loop has stopped. Check the worker and Redis.")
+NOT_BEATING = say("Waiting for the control loop's heartbeat.")
 
 
 class Heartbeat:
@@ -28,14 +29,14 @@ class Heartbeat:
         self._followed = False
         self._ticked = monotonic()
         self._beaten = -math.inf
-        self._refusal: str | None = None
+        self._refusal: Phrase | None = None
 
     @property
-    def problem(self) -> str | None:
+    def problem(self) -> Phrase | None:
         return LOOP_STOPPED if monotonic() - self._ticked > self._patience else self._refusal
 
     @property
-    def blocker(self) -> str | None:
+    def blocker(self) -> Phrase | None:
         return self.problem or (
             NOT_BEATING if monotonic() - self._beaten > self._patience else None
         )
@@ -56,6 +57,6 @@ class Heartbeat:
         try:
             await self._link.write({APP_HEARTBEAT: self._count})
         except WriteRefusedError as error:
-            self._refusal = f"The PLC refuses the heartbeat: {error}."
+            self._refusal = say("The PLC refuses the heartbeat: {why}.", why=error.why)
         else:
             self._beaten, self._refusal = monotonic(), None

@@ -28,8 +28,10 @@ class Leases:
         self._seconds, self._clock = seconds, clock
         self._watched: dict[int, tuple[str, int, float]] = {}
 
-    def renew(self) -> dict[int, Battery]:
+    def renew(self, dead_holder: str = "") -> dict[int, Battery]:
         """Keep what we hold and take what is free. Gives the held batteries, by id."""
+        if dead_holder not in ("", self.holder):
+            LinkState.objects.filter(holder=dead_holder).update(holder=self.holder)
         LinkState.objects.filter(holder=self.holder).update(renewals=F("renewals") + 1)
         held = {}
         for battery in Battery.objects.select_related("link_state").defer("link_state__points"):

@@ -23,9 +23,14 @@ from stoveops.links.handshake import next_sequence
 from stoveops.links.points import Points, number
 from stoveops.links.readback import Verdict
 from stoveops.plant.models import Battery
+from stoveops.process.advice import Phrase, say
 from stoveops.process.signals import Reading, Sample
 
-Status = Command.Status
+_ENDED = {
+    "refused": say("A command ended as refused. {why}"),
+    "expired": say("A command ended as expired. {why}"),
+    "unknown": say("A command ended as unknown. {why}"),
+}
 
 
 class LeaseLostError(Exception):
@@ -45,7 +50,7 @@ class Look(Struct):
 
     points: Points
     readings: dict[str, Reading]
-    blocked: dict[str, str]
+    blocked: dict[str, Phrase]
     movable_air: Collection[str]  # stoves that have an air target
     busy: Collection[str]  # stoves whose last command has no verdict yet
 
@@ -64,7 +69,7 @@ class Ledger:
                 raise LeaseLostError
             yield desk
 
-    def disconnect(self, why: str, problem: str) -> None:
+    def disconnect(self, why: Phrase, problem: Phrase | None) -> None:
         """Nothing that was asked for or authorised outlives a connection."""
         with self._changing() as desk:
             self.battery.latest_ms = desk.battery.latest_ms
@@ -73,7 +78,7 @@ class Ledger:
                 _audit(desk, command, Verdict("unknown", why))
             _show(desk, problem, dict.fromkeys(desk.controls, why))
 
-    def report(self, problem: str, blocked: dict[str, str]) -> None:
+    def report(self, problem: Phrase | None, blocked: dict[str, Phrase]) -> None:
         with self._changing() as desk:
             _show(desk, problem, blocked)
 
@@ -86,10 +91,9 @@ class Ledger:
                 ):
                     command = Command.objects.select_related("stove").get(pk=command_id)
                     _audit(desk, command, verdict)
-                    report_unconfirmed(command.stove, verdict.note)
+                    report_unconfirmed(command.stove, verdict.note or "")
                     # Otherwise the next tick would ask for the same move: a retry by another name.
-                    why = f"A command ended as {verdict.status}. {verdict.note}"
-                    shed_stove(desk.controls[command.stove.name], why)
+                    shed_stove(desk.controls[command.stove.name], _ending(verdict))
 
     def store(self, sample: Sample | None, points: Points | None, missed: int) -> Pulse:
         """Hand the sample to the control loop, and keep `points` for the tag page."""
@@ -132,12 +136,12 @@ class Ledger:
         why = self._refusal(desk, command, look)
         return Verdict("refused", why) if why else None
 
-    def _refusal(self, desk: Desk, command: Command, look: Look) -> str | None:
+    def _refusal(self, desk: Desk, command: Command, look: Look) -> Phrase | None:
         stove = command.stove.name
         if not commands.writes_enabled(self.battery):
             return commands.WRITING_OFF
         if desk.battery.site_file != self.battery.site_file or stove not in desk.controls:
-            return "The site file has changed."
+            return say("The site file has changed.")
         if stove in look.blocked:
             return look.blocked[stove]
         if not command.valves:  # a return to local, which no state of the stove forbids
@@ -145,15 +149,14 @@ class Ledger:
         if stove not in look.movable_air:
             command.air_valve = None  # the guard's steps are safe if only one valve obeys
         if not command.valves:
-            return f"The site file has no air target for {stove}."
+            return say("The site file has no air target for {stove}.", stove=stove)
         if desk.live_finding(stove) is None:
-            return "The readings are stale."
-        refusal = recheck(self.battery.site, look.readings[stove], command.valves)
-        return str(refusal) if refusal else None
+            return say("The readings are stale.")
+        return recheck(self.battery.site, look.readings[stove], command.valves)
 
 
-def _show(desk: Desk, problem: str, blocked: dict[str, str]) -> None:
-    shown = {"problem": problem, "blocked": blocked}
+def _show(desk: Desk, problem: Phrase | None, blocked: dict[str, Phrase]) -> None:
+    shown = {"problem": problem, "blocked": msgspec.to_builtins(blocked)}
     LinkStatus.objects.update_or_create(battery=desk.battery, defaults=shown)
     for stove, why in blocked.items():
         if stove in desk.controls:
@@ -164,11 +167,14 @@ def _end_approval(desk: Desk, command: Command, verdict: Verdict) -> None:
     """The loop takes a step as sent, and would report an approved move that lost one as done."""
     control = desk.controls.get(command.stove.name)
     if control and command.decision_id and control.decision_id == command.decision_id:
-        shed_stove(control, f"A step was not written. {verdict.note}")
+        shed_stove(control, say("A step was not written. {why}", why=verdict.note or ""))
+
+
+def _ending(verdict: Verdict) -> Phrase:
+    return say(_ENDED[verdict.status].template, why=verdict.note or "")
 
 
 def _audit(desk: Desk, command: Command, verdict: Verdict) -> None:
-    move = f"move the {command.positions}" if command.valves else "return to local"
-    summary = f"The command to {move} ended as {verdict.status}. {verdict.note}"
+    summary = [_ending(verdict), *(command.sentences or [say("It was a return to local.")])]
     where = {"battery": desk.battery.slug, "stove": command.stove.name}
     record(SYSTEM, "command", summary, **where, command=command.pk, grounds=command.grounds)

@@ -10,6 +10,7 @@ from stoveops.collector.backlog import Backlog
 from stoveops.collector.database import Database
 from stoveops.collector.forwarding import keep_forwarding
 from stoveops.collector.lease import Leases
+from stoveops.collector.seat import Seat
 from stoveops.collector.session import Session
 from stoveops.control.wakeup import listen
 from stoveops.plant.models import Battery
@@ -34,6 +35,7 @@ class Collector:
         self._lease_database = Database("lease", 1, DATABASE_PATIENCE_SECONDS)
         self._database = Database("collector", DATABASE_THREADS, DATABASE_PATIENCE_SECONDS)
         self._backlog = Backlog(settings.STOVEOPS_HOME)
+        self._seat = Seat(settings.STOVEOPS_HOME)
         self._sessions: dict[int, Session] = {}
 
     async def run(self) -> None:
@@ -51,16 +53,20 @@ class Collector:
             with suppress(DatabaseError):
                 await self._lease_database.run(self._leases.release)
             await self._lease_database.close()
+            self._seat.leave()
 
     async def _renew(self) -> None:
+        note = await asyncio.to_thread(self._seat.take)
         try:
-            held = await self._lease_database.run(self._leases.renew)
+            held = await self._lease_database.run(self._leases.renew, note.holder)
         except DatabaseError:  # each session says so, and carries on reading
             if not self._sessions:
-                self._follow(await asyncio.to_thread(self._backlog.recall))
+                self._follow(note.batteries)
         else:
             self._follow(held)
-            await asyncio.to_thread(self._backlog.remember, held)
+            await asyncio.to_thread(self._seat.write, self._leases.holder, held)
+            if note.links:
+                await asyncio.to_thread(self._backlog.reserve)
 
     def _wake(self, battery_id: int) -> None:
         if session := self._sessions.get(battery_id):

@@ -16,6 +16,7 @@ from stoveops.links.config import parse_link
 from stoveops.links.factory import link_class, make_link
 from stoveops.links.settings import LinkSettings
 from stoveops.plant.models import Battery
+from stoveops.process.advice import Phrase, say
 from stoveops.process.errors import InputError
 from stoveops.process.samples import from_ms
 
@@ -24,8 +25,8 @@ logger = logging.getLogger(__name__)
 # No back-off: however long the outage, reading resumes this soon after it ends.
 RECONNECT_SECONDS = 2.0
 
-STARTING = "The collector has started afresh."
-STOPPED = "The collector has stopped."
+STARTING = say("The collector has started afresh.")
+STOPPED = say("The collector has stopped.")
 
 
 class Session:
@@ -43,12 +44,14 @@ class Session:
 
     async def _run(self) -> None:
         with suppress(LeaseLostError), closing(self._contact):
-            await self._contact.announce("", STARTING)
+            await self._contact.announce(STARTING, is_fault=False)
             try:
                 settings = parse_link(self.battery.site)
             except InputError as error:
                 settings = None
-                await self._contact.announce(f"The link cannot be opened. {error}")
+                await self._contact.announce(
+                    say("The link cannot be opened. {why}", why=str(error))
+                )
             if settings is None:
                 await asyncio.Future()  # until the site file changes
                 return
@@ -57,7 +60,7 @@ class Session:
                 await self._contact.announce(await self._connect(settings))
                 await asyncio.sleep(pause)
 
-    async def _connect(self, settings: LinkSettings) -> str:
+    async def _connect(self, settings: LinkSettings) -> Phrase:
         """Gives the problem that ended the connection."""
         try:
             await asyncio.to_thread(link_class, settings)  # importing it would delay other links
@@ -67,11 +70,11 @@ class Session:
         except LeaseLostError:
             raise
         except LinkError as error:
-            return f"The link to {settings.endpoint} is down: {str(error).rstrip('.')}."
+            return say("The link to {plc} is down: {why}.", plc=settings.endpoint, why=error.why)
         except InputError as error:
-            return f"The link's samples are refused. {error}"
+            return say("The link's samples are refused. {why}", why=str(error))
         except Exception:  # one battery's trouble must not end the collector
             if not self._crashed:
                 logger.exception("%s: the collector failed", self.battery.slug)
             self._crashed = True
-        return "The collector failed. Its log has the details."
+        return say("The collector failed. Its log has the details.")

@@ -4,6 +4,7 @@ import logging
 
 from stoveops.collector.database import Database
 from stoveops.collector.ledger import Ledger
+from stoveops.process.advice import Phrase
 
 logger = logging.getLogger(__name__)
 
@@ -11,23 +12,23 @@ logger = logging.getLogger(__name__)
 class StatusBoard:
     def __init__(self, ledger: Ledger, database: Database) -> None:
         self._ledger, self._database = ledger, database
-        self._shown: tuple[str, dict[str, str]] | None = None
-        self._logged = ""
+        self._shown: tuple[Phrase | None, dict[str, Phrase]] | None = None
+        self._logged: Phrase | None = None
         self.missed_polls = 0
 
-    async def report(self, problem: str, blocked: dict[str, str]) -> None:
+    async def report(self, problem: Phrase | None, blocked: dict[str, Phrase]) -> None:
         if self._shown != (problem, blocked):
             await self._database.run(self._ledger.report, problem, blocked)
             self._shown = (problem, blocked)
             self._log(problem)
 
-    async def disconnected(self, problem: str, why: str = "") -> None:
-        """`why` is the reason given to commands and modes, where that is not a problem."""
+    async def disconnected(self, why: Phrase, problem: Phrase | None) -> None:
+        """`why` is the reason given to commands and modes. An ordinary start is no `problem`."""
         self._log(problem)
         self._shown = None
-        await self._database.run(self._ledger.disconnect, why or problem, problem)
+        await self._database.run(self._ledger.disconnect, why, problem)
 
-    def _log(self, problem: str) -> None:
+    def _log(self, problem: Phrase | None) -> None:
         slug = self._ledger.battery.slug
         if problem and not self._logged:
             logger.warning("%s: %s", slug, problem)

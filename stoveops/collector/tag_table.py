@@ -8,6 +8,7 @@ from stoveops.links.points import Point, Points
 from stoveops.links.settings import LinkSettings
 from stoveops.links.tags import signal_of
 from stoveops.process.signals import SIGNALS, Phase
+from stoveops.speech import spoken
 
 
 class TagRow(Struct):
@@ -28,7 +29,7 @@ def tag_rows(link: LinkSettings, points: Points, read_at: datetime, now: datetim
             _raw(point),
             _value(name, point),
             point.quality,
-            point.problem or "",
+            spoken(point.problem),
             (now - (point.time or read_at)).total_seconds(),
         )
         for name, tag in link.tags.items()

@@ -16,9 +16,10 @@ from stoveops.control.models import Decision, LinkStatus
 from stoveops.control.modes import shed_stove
 from stoveops.links.config import parse_link
 from stoveops.plant.models import Battery
+from stoveops.process.advice import Phrase, say
 from stoveops.process.site import Site
 
-NOT_CONNECTED = "No collector has connected to the plant."
+NOT_CONNECTED = say("No collector has connected to the plant.")
 
 
 def link_digest(site: Site) -> str:
@@ -41,21 +42,22 @@ def enable_writing(battery: Battery, user: Any, seen_digest: str | None = None) 
         LinkState.objects.update_or_create(
             battery=battery, defaults={"enabled_for": link_digest(site)}
         )
-        blocked = dict.fromkeys(desk.controls, NOT_CONNECTED)
+        blocked = dict.fromkeys(desk.controls, msgspec.to_builtins(NOT_CONNECTED))
         LinkStatus.objects.update_or_create(
             battery=battery,
             defaults={"writes_enabled": True},
             create_defaults={"writes_enabled": True, "blocked": blocked},
         )
         for control in desk.controls.values():
-            decisions.close(control, Decision.Status.CANCELLED, "writing was switched on")
-        record(user, "writing", f"Enabled writing to {link.endpoint}.", battery=battery.slug)
+            decisions.close(control, Decision.Status.CANCELLED, say("Writing was switched on."))
+        summary = say("Enabled writing to {plc}.", plc=link.endpoint)
+        record(user, "writing", summary, battery=battery.slug)
 
 
 def disable_writing(battery: Battery, user: Any) -> None:
     require_role(user, Role.ENGINEER, battery=battery)
     with changing(battery) as desk:
-        _disable(desk, user, "Disabled writing.")
+        _disable(desk, user, say("Disabled writing."))
 
 
 def disable_if_changed(desk: Desk) -> None:
@@ -64,10 +66,10 @@ def disable_if_changed(desk: Desk) -> None:
         pk=desk.battery.pk, enabled_for=link_digest(desk.battery.site)
     )
     if not vouched.exists():
-        _disable(desk, SYSTEM, "Disabled writing, because the site file's link changed.")
+        _disable(desk, SYSTEM, say("Disabled writing, because the site file's link changed."))
 
 
-def _disable(desk: Desk, user: Any, summary: str) -> None:
+def _disable(desk: Desk, user: Any, summary: Phrase) -> None:
     enabled = LinkStatus.objects.filter(battery=desk.battery, writes_enabled=True)
     if enabled.update(writes_enabled=False):
         record(user, "writing", summary, battery=desk.battery.slug)

@@ -19,7 +19,7 @@ from stoveops.control.models import Command, Decision, LinkStatus
 from stoveops.control.wakeup import wake
 from stoveops.plant.models import Battery, Stove
 from stoveops.plant.prepared import Select
-from stoveops.process.advice import HOLD, Valves
+from stoveops.process.advice import HOLD, Phrase, Valves, say
 
 Status = Command.Status
 
@@ -27,8 +27,8 @@ LIFETIME = timedelta(seconds=5)
 # A command dated further ahead than this was made before a clock was set back.
 CLOCK_SKEW = timedelta(seconds=2)
 
-WRITING_OFF = "Writing is off for this link."
-TOO_LATE = "It was not written in time."
+WRITING_OFF = say("Writing is off for this link.")
+TOO_LATE = say("It was not written in time.")
 
 _LINK = Select("FROM control_linkstatus link WHERE battery_id = %s", link=LinkStatus)
 _LATEST_OF_EACH_STOVE = Select(
@@ -48,10 +48,10 @@ def writes_enabled(battery: Battery) -> bool:
     return _link_status(battery.pk).writes_enabled
 
 
-def write_blocker(stove: Stove) -> str | None:
+def write_blocker(stove: Stove) -> Phrase | str | None:
     """Why the link could not write to this stove now, if there is a reason."""
     status = _link_status(stove.battery_id)
-    return status.blocked.get(stove.name) if status.writes_enabled else WRITING_OFF
+    return status.blockers.get(stove.name) if status.writes_enabled else WRITING_OFF
 
 
 def issue(
@@ -62,7 +62,7 @@ def issue(
     decision: Decision | None = None,
 ) -> Command:
     """Hand one step to the collector, in place of any that it has not yet claimed."""
-    cancel_pending(stove, "A newer step replaced it.")
+    cancel_pending(stove, say("A newer step replaced it."))
     transaction.on_commit(partial(wake, stove.battery_id))
     return Command.objects.create(
         stove=stove,
@@ -80,7 +80,7 @@ def release(stove: Stove, why: str) -> Command:
     return issue(stove, HOLD, "guard", {"authorised_by": SYSTEM, "reason": why})
 
 
-def cancel_pending(stove: Stove, why: str) -> None:
+def cancel_pending(stove: Stove, why: Phrase) -> None:
     pending = Command.objects.filter(stove=stove, status=Status.PENDING)
     pending.update(status=Status.REFUSED, note=why)
 
@@ -105,7 +105,7 @@ def mark_sent(command: Command, sequence: int) -> bool:
     return bool(pending.update(status=Status.SENT, **sent))
 
 
-def finish(command_id: int, status: str, note: str) -> bool:
+def finish(command_id: int, status: str, note: Phrase | None) -> bool:
     """False if it had already ended. Only a sent command can be confirmed or unknown."""
     unsent_too = status in (Status.REFUSED, Status.EXPIRED)
     before = [Status.SENT, Status.PENDING] if unsent_too else [Status.SENT]
@@ -113,7 +113,7 @@ def finish(command_id: int, status: str, note: str) -> bool:
     return bool(found.update(status=status, note=note))
 
 
-def abandon(battery: Battery, why: str) -> list[Command]:
+def abandon(battery: Battery, why: Phrase) -> list[Command]:
     """End every open command, as when a link drops. Gives those whose fate is now unknown."""
     pending_for(battery).update(status=Status.REFUSED, note=why)
     sent = Command.objects.filter(status=Status.SENT, stove__battery=battery)
@@ -126,7 +126,7 @@ def link_panel(battery: Battery) -> dict[str, Any]:
     return {
         "writes_enabled": status.writes_enabled,
         "problem": status.problem or None,
-        "blocked": status.blocked if status.writes_enabled else {},
+        "blocked": status.blockers if status.writes_enabled else {},
         "commands": _latest_commands(battery) if battery.site.link else {},
     }
 
@@ -143,6 +143,6 @@ def _latest_commands(battery: Battery) -> dict[str, Any]:
             "id": command.pk,
             "status": Status.EXPIRED if lapsed else command.status,
             "target": command.valves,
-            "note": TOO_LATE if lapsed else command.note,
+            "note": TOO_LATE if lapsed else command.note or "",
         }
     return shown

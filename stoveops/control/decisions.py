@@ -20,6 +20,7 @@ from stoveops.control.models import Decision, Recommendation, StoveControl
 from stoveops.process.advice import HOLD, Phrase, Valves, say
 from stoveops.process.errors import InputError
 from stoveops.process.signals import Phase
+from stoveops.speech import spoken
 
 Kind = Decision.Kind
 Status = Decision.Status
@@ -29,7 +30,7 @@ LIFETIME_BY_HAND = timedelta(minutes=5)
 QUIET_AFTER_REJECTION = timedelta(minutes=1)
 NEAR_ENOUGH_BY_HAND = 0.25  # % of travel
 MAX_REASON_CHARACTERS = 500
-APPROVAL_ENDED = "The approval ended before this step was written."
+APPROVAL_ENDED = say("The approval ended before this step was written.")
 
 _ANSWERED = {
     Kind.APPROVE: Recommendation.Status.APPROVED,
@@ -178,7 +179,7 @@ def _start_moving(desk: Desk, control: StoveControl, decision: Decision) -> None
     control.decision = decision
     if not decision.by_hand:
         if blocker := commands.write_blocker(stove):
-            raise Refused(blocker)
+            raise Refused(spoken(blocker))
         if first_step:
             source = decision.recommendation.controller
             commands.issue(stove, first_step, source, grounds_of(decision, finding), decision)

@@ -18,6 +18,7 @@ from stoveops.control.models import Decision, Recommendation, StoveControl
 from stoveops.plant.models import Battery, Stove
 from stoveops.process.advice import HOLD, Phrase, say
 from stoveops.process.errors import InputError
+from stoveops.speech import spoken
 
 Range = tuple[float, float]
 
@@ -62,7 +63,7 @@ def start_auto(
         if desk.live_finding(stove.name) is None:
             raise Refused(_("The readings are stale, so no move is allowed."))
         if blocker := commands.write_blocker(desk.controls[stove.name].stove):
-            raise Refused(blocker)
+            raise Refused(spoken(blocker))
         control = desk.controls[stove.name]
         switch(control, Mode.AUTO, user, _auto_summary(minutes, envelope))
         control.auto_until = timezone.now() + timedelta(minutes=minutes)
@@ -141,7 +142,7 @@ def switch(
     """Nothing asked for or authorised in one mode carries over into the next."""
     recommendations.close(control, Recommendation.Status.WITHDRAWN)
     decisions.close(control, Decision.Status.CANCELLED, MODE_CHANGED)
-    commands.cancel_pending(control.stove, "The mode changed.")
+    commands.cancel_pending(control.stove, MODE_CHANGED)
     before, control.mode, control.shed_reason = control.mode, mode, why
     control.auto_until, control.auto_by, control.envelope = None, "", {}
     control.quiet_until = None

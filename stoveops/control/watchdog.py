@@ -44,7 +44,7 @@ def look() -> None:
 
 def _feed_conditions(battery: Battery) -> dict[Point, Seen]:
     link, loop = getattr(battery, "link", None), getattr(battery, "loop", None)
-    problem = (say("{problem}", problem=link.problem),) if link and link.problem else None
+    problem = (link.problem,) if link and link.problem else None
     if not battery.fresh_seconds:
         return {
             LINK: problem or (say("Readings have stopped, or come late."),),

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from stoveops.links.settings import LinkSettings
 from stoveops.links.tags import is_written, signal_of
+from stoveops.process.advice import Phrase, say
 from stoveops.process.site import Site
 
 # Connecting takes several round trips, and on a PLC some slow cryptography.
@@ -20,11 +21,19 @@ Settings = TypeVar("Settings", bound=LinkSettings)
 Answer = TypeVar("Answer")
 
 
-class LinkError(Exception):
+class _Failure(Exception):
+    """`why` is plain text only if it is a library's or a device's own, which nobody translates."""
+
+    def __init__(self, why: Phrase | str) -> None:
+        super().__init__(why)
+        self.why = why
+
+
+class LinkError(_Failure):
     """The connection cannot be trusted any more. Close it, and open a new one."""
 
 
-class WriteRefusedError(Exception):
+class WriteRefusedError(_Failure):
     """The write certainly started nothing, and the connection is still good."""
 
 
@@ -32,7 +41,7 @@ class Raw(Struct, frozen=True):
     """A tag as the plant gave it. With neither value nor problem, it has no value at present."""
 
     value: float | str | None = None
-    problem: str | None = None
+    problem: Phrase | str | None = None
     time: datetime | None = None  # the source's, where the protocol carries one
 
 
@@ -92,9 +101,9 @@ class Link(ABC, Generic[Settings]):
         except (LinkError, WriteRefusedError):
             raise
         except TimeoutError:
-            raise LinkError(f"no answer within {seconds:g} s") from None
+            raise LinkError(say("no answer within {seconds:g} s", seconds=seconds)) from None
         except Exception as error:  # each library has its own exceptions, and leaks others
-            raise LinkError(str(error) or type(error).__name__) from error
+            raise LinkError(str(error).rstrip(".") or type(error).__name__) from error
 
     @abstractmethod
     async def _open(self) -> None: ...

@@ -12,6 +12,7 @@ from stoveops.links.base import TIMEOUTS_TO_CONNECT, Link, LinkError, Raw, Scan,
 from stoveops.links.registers import Block, decode, encode, plan_blocks, span
 from stoveops.links.settings import ModbusSettings
 from stoveops.links.tags import ModbusTag, signal_of
+from stoveops.process.advice import Phrase, say
 from stoveops.process.site import Site
 
 # The device checked the request and did nothing. After any other exception, a write may have acted.
@@ -35,7 +36,7 @@ class ModbusLink(Link[ModbusSettings]):
 
     async def _open(self) -> None:
         if not await self._client.connect():
-            raise LinkError("cannot connect")
+            raise LinkError(say("cannot connect"))
 
     async def _close(self) -> None:
         self._client.close()
@@ -61,12 +62,13 @@ class ModbusLink(Link[ModbusSettings]):
         if not isinstance(reply, PDUexception):
             words = list(map(int, reply.bits)) if first.is_single_bit else reply.registers
             if len(words) < end - start:
-                raise LinkError("the reply is too short")
+                raise LinkError(say("the reply is too short"))
             return {
                 n: _raw(n, tag, words[tag.address - start : tag.end - start]) for n, tag in block
             }
         if reply.exception_code in GATEWAY_FAILURES:
-            raise LinkError(f"device {self.settings.device_id} does not answer its gateway")
+            device = str(self.settings.device_id)
+            raise LinkError(say("device {device} does not answer its gateway", device=device))
         if len(block) == 1 or reply.exception_code == ExcCodes.DEVICE_BUSY:
             return {name: Raw(problem=_describe(reply)) for name, _ in block}
         # One bad address fails a whole request, so halve it until that tag stands alone.
@@ -81,7 +83,7 @@ class ModbusLink(Link[ModbusSettings]):
         try:
             words = [word for name in names for word in encode(raw[name], tags[name])]
         except struct.error:
-            raise WriteRefusedError("the value does not fit its register") from None
+            raise WriteRefusedError(say("the value does not fit its register")) from None
         self._require_connection()
         reply = await self._client.write_registers(
             tags[names[0]].address, words, device_id=self.settings.device_id
@@ -92,15 +94,18 @@ class ModbusLink(Link[ModbusSettings]):
 
     def _require_connection(self) -> None:
         if not self._client.connected:
-            raise LinkError("the PLC closed the connection")
+            raise LinkError(say("the PLC closed the connection"))
 
 
 def _raw(name: str, tag: ModbusTag, words: Sequence[int]) -> Raw:
     value = decode(words, tag)
     overflowed = signal_of(name) and value in OVERFLOW_MARKS.get(tag.type, ())
-    return Raw(value, "the input has overflowed" if overflowed else None)
+    return Raw(value, say("the input has overflowed") if overflowed else None)
 
 
-def _describe(reply: PDUexception) -> str:
+def _describe(reply: PDUexception) -> Phrase:
     names = {code.value: code.name.lower().replace("_", " ") for code in ExcCodes}
-    return f"Modbus exception {reply.exception_code} ({names.get(reply.exception_code, 'unknown')})"
+    code = reply.exception_code
+    return say(
+        "Modbus exception {code:g} ({name})", code=int(code), name=names.get(code, "unknown")
+    )

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from stoveops.links.base import TIMEOUTS_TO_CONNECT, Link, LinkError, Raw, Scan
 from stoveops.links.payloads import decode_payload, encode_payload, extract
 from stoveops.links.settings import MqttSettings
+from stoveops.process.advice import say
 from stoveops.process.site import Site
 
 KEEPALIVE_SECONDS = 5
@@ -65,7 +66,7 @@ class MqttLink(Link[MqttSettings]):
         granted = await self._client.subscribe([(topic, 0) for topic in self._topics])
         for topic, code in zip(self._topics, granted, strict=True):
             if getattr(code, "is_failure", False):
-                self._hear(self._topics[topic], Raw(problem="the broker refuses this topic"))
+                self._hear(self._topics[topic], Raw(problem=say("the broker refuses this topic")))
 
     def _hang_up(self, connecting: asyncio.Task[aiomqtt.Client]) -> None:
         if not connecting.cancelled():
@@ -81,7 +82,8 @@ class MqttLink(Link[MqttSettings]):
                 password = link.private_key_password.reveal() if link.private_key_password else ""
                 context.load_cert_chain(link.certificate, link.private_key, password)
         except OSError as error:
-            raise LinkError(f"cannot load the TLS certificates or key: {error}") from None
+            why = say("cannot load the TLS certificates or key: {why}", why=str(error))
+            raise LinkError(why) from None
         return context
 
     async def _close(self) -> None:
@@ -101,12 +103,12 @@ class MqttLink(Link[MqttSettings]):
         try:
             document = decode_payload(message.payload)
         except ValueError as error:
-            self._hear(names, Raw(problem=str(error)))
+            self._hear(names, Raw(problem=error.args[0]))
             return
         for name in names:
             raw = extract(document, self.read_tags[name], self.settings.time_field, self.site.zone)
             if raw and message.retain and raw.time is None:
-                raw = replace(raw, problem="a retained message without a time")
+                raw = replace(raw, problem=say("a retained message without a time"))
             if raw:
                 self._hear([name], raw)
 
@@ -132,10 +134,10 @@ class MqttLink(Link[MqttSettings]):
     async def _read(self) -> Scan:
         self._require_connection()
         if not self._heard:
-            raise LinkError("connected to the broker, but no message has a tag")
+            raise LinkError(say("connected to the broker, but no message has a tag"))
         silence = monotonic() - max(heard.at for heard in self._heard.values())
         if silence > self.site.stale_seconds:
-            raise LinkError("connected to the broker, but the messages have stopped")
+            raise LinkError(say("connected to the broker, but the messages have stopped"))
         now = datetime.now(UTC)
         tags = {name: self._judge(name, now) for name in self.read_tags}
         times = [raw.time for raw in tags.values() if raw.time and not raw.problem]
@@ -143,15 +145,15 @@ class MqttLink(Link[MqttSettings]):
 
     def _judge(self, name: str, now: datetime) -> Raw:
         if (heard := self._heard.get(name)) is None:
-            return Raw(problem="no message has this tag")
+            return Raw(problem=say("no message has this tag"))
         raw = replace(heard.raw, time=heard.raw.time or heard.arrived)
         assert raw.time
         age = (now - raw.time).total_seconds()
         limit = self.read_tags[name].max_age_seconds or self.site.stale_seconds
         if not raw.problem and max(age, monotonic() - heard.at) > limit:
-            return replace(raw, problem="stale, or the source's clock is behind")
+            return replace(raw, problem=say("stale, or the source's clock is behind"))
         if not raw.problem and -age > self.site.stale_seconds:
-            return replace(raw, problem="the source's clock is ahead")
+            return replace(raw, problem=say("the source's clock is ahead"))
         return raw
 
     async def _write(self, raw: dict[str, float]) -> None:
@@ -163,4 +165,4 @@ class MqttLink(Link[MqttSettings]):
 
     def _require_connection(self) -> None:
         if self._listener.done():
-            raise LinkError("the connection to the broker is lost")
+            raise LinkError(say("the connection to the broker is lost"))

@@ -12,6 +12,7 @@ from stoveops.links.base import TIMEOUTS_TO_CONNECT, Link, LinkError, Raw, Scan,
 from stoveops.links.config import COARSEST_TARGET
 from stoveops.links.settings import OpcUaSettings
 from stoveops.links.tags import signal_of
+from stoveops.process.advice import Phrase, say
 from stoveops.process.site import Site
 
 MODES = {
@@ -74,7 +75,7 @@ class OpcUaLink(Link[OpcUaSettings]):
         discovery = Client(self.settings.url, self.settings.timeout_seconds)
         endpoints = await discovery.connect_and_get_server_endpoints()
         if all(uacrypto.x509_from_der(point.ServerCertificate) != expected for point in endpoints):
-            raise LinkError("the server's certificate is not the one in `server_certificate`")
+            raise LinkError(say("the server's certificate is not the one in `server_certificate`"))
 
     async def _log_in(self) -> None:
         link = self.settings
@@ -100,7 +101,7 @@ class OpcUaLink(Link[OpcUaSettings]):
         for name, raw in tags.items():
             limit = self.read_tags[name].max_age_seconds
             if limit and not (raw.time and abs(now - raw.time).total_seconds() <= limit):
-                tags[name] = replace(raw, problem=raw.problem or "stale")
+                tags[name] = replace(raw, problem=raw.problem or say("stale"))
         # A source time marks the last change, so an old one on a good value is no fault. The
         # newest dates the scan, unless it shows that the server's clock is not ours.
         recent = now - timedelta(seconds=self.site.battery.sample_seconds / 2)
@@ -141,7 +142,8 @@ class OpcUaLink(Link[OpcUaSettings]):
             fine = abs(self.settings.tags[name].line(name)[0]) <= COARSEST_TARGET
             fits = kind in FLOATS or (fine and kind in SIGNED)
         if not fits:
-            raise WriteRefusedError(f"{name} is a {kind.name}, which cannot carry the value")
+            why = say("{tag} is a {type}, which cannot carry the value", tag=name, type=kind.name)
+            raise WriteRefusedError(why)
         return kind
 
     def _bare_value(self, name: str, value: float) -> ua.DataValue:
@@ -152,11 +154,11 @@ class OpcUaLink(Link[OpcUaSettings]):
 
 def _raw(value: ua.DataValue) -> Raw:
     content = value.Value.Value if value.Value else None
-    problem = (
+    problem: Phrase | str | None = (
         None if value.StatusCode is None or value.StatusCode.is_good() else value.StatusCode.name
     )
     if not isinstance(content, int | float | str | None):
-        content, problem = str(content), problem or "not a single number"
+        content, problem = str(content), problem or say("not a single number")
     return Raw(content, problem, value.SourceTimestamp)
 
 
@@ -182,8 +184,9 @@ async def _valid_certificate(path: str) -> x509.Certificate:
     try:
         certificate = await uacrypto.load_certificate(file.path_or_content, file.extension)
     except ValueError:
-        raise LinkError(f"{path} is not a certificate in PEM or DER form") from None
+        raise LinkError(say("{path} is not a certificate in PEM or DER form", path=path)) from None
     start, end = certificate.not_valid_before_utc, certificate.not_valid_after_utc
     if not start <= datetime.now(UTC) <= end:
-        raise LinkError(f"{path} is valid only from {start:%Y-%m-%d} to {end:%Y-%m-%d}")
+        days = {"first": str(start.date()), "last": str(end.date())}
+        raise LinkError(say("{path} is valid only from {first} to {last}", path=path, **days))
     return certificate

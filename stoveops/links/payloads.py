@@ -8,6 +8,7 @@ import msgspec
 
 from stoveops.links.base import Raw
 from stoveops.links.tags import MqttTag
+from stoveops.process.advice import say
 
 MAX_PAYLOAD_BYTES = 1_000_000
 # 192 is "good" in OPC Classic, which many gateways pass on.
@@ -20,11 +21,13 @@ ABSENT = object()
 
 def decode_payload(payload: bytes) -> Any:
     if len(payload) > MAX_PAYLOAD_BYTES:
-        raise ValueError(f"the message is larger than {MAX_PAYLOAD_BYTES:,} bytes")
+        raise ValueError(
+            say("the message is larger than {most:,.0f} bytes", most=MAX_PAYLOAD_BYTES)
+        )
     try:
         return msgspec.json.decode(payload)
     except (msgspec.DecodeError, UnicodeError, RecursionError):
-        raise ValueError("the message is not JSON") from None
+        raise ValueError(say("the message is not JSON")) from None
 
 
 def extract(document: Any, tag: MqttTag, time_field: str, zone: ZoneInfo) -> Raw | None:
@@ -33,17 +36,17 @@ def extract(document: Any, tag: MqttTag, time_field: str, zone: ZoneInfo) -> Raw
     if value is ABSENT:
         return None
     if not isinstance(value, int | float | str | None):
-        return Raw(problem="not a single number")
+        return Raw(problem=say("not a single number"))
     if isinstance(value, int) and value.bit_length() > 64:
-        return Raw(problem="the number is too large")
+        return Raw(problem=say("the number is too large"))
     try:
         time = _parse_time(pick(document, tag.time or time_field), zone)
     except (ValueError, OverflowError, OSError):
-        return Raw(value, "its time is neither ISO 8601 nor a count since 1970")
+        return Raw(value, say("its time is neither ISO 8601 nor a count since 1970"))
     if tag.time and time is None:
-        return Raw(value, f"the message has no `{tag.time}`")
+        return Raw(value, say("the message has no `{field}`", field=tag.time))
     if tag.quality and str(pick(document, tag.quality)).lower() not in GOOD_QUALITIES:
-        return Raw(value, "the source marks it as bad", time)
+        return Raw(value, say("the source marks it as bad"), time)
     return Raw(value, None, time)
 
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from stoveops.links.base import Raw, Scan
 from stoveops.links.settings import LinkSettings
 from stoveops.links.tags import BLAST_MAIN, FAULT, PHASE_FLAGS, SECOND, SENSORS, SHARED, field_of
+from stoveops.process.advice import Phrase, say
 from stoveops.process.phases import infer_phase
 from stoveops.process.signals import SIGNALS, Phase, Reading, Sample
 from stoveops.process.site import Site
@@ -24,7 +25,7 @@ class Point(Struct, frozen=True):
 
     raw: float | str | None
     value: float | Phase | None
-    problem: str | None = None  # with a value, it is only a warning
+    problem: Phrase | str | None = None  # with a value, it is only a warning
     time: datetime | None = None
 
     @property
@@ -42,12 +43,16 @@ def scale_scan(scan: Scan, link: LinkSettings) -> Points:
     for name, point in points.items():
         flag = points.get(name + FAULT)
         if flag and flag.value != 0:
-            why = "the PLC flags a fault" if flag.value else "its fault flag cannot be read"
+            why = (
+                say("the PLC flags a fault") if flag.value else say("its fault flag cannot be read")
+            )
             points[name] = replace(point, value=None, problem=why)
     for name, point in points.items():
         first, second = number(points, name), number(points, name + SECOND)
         if first is not None and second is not None and abs(first - second) > DUPLICATES_DISAGREE:
-            why = f"{abs(first - second):.0f} °C from its duplicate; the higher is used"
+            why = say(
+                "{gap:.0f} °C from its duplicate; the higher is used", gap=abs(first - second)
+            )
             points[name] = replace(point, problem=why)
     return points
 
@@ -68,7 +73,7 @@ def _scale(name: str, raw: Raw, link: LinkSettings) -> Point:
             _phase(raw.value, link) if field_of(name) == "phase" else _value(name, raw.value, link)
         )
     except ValueError as error:
-        return Point(shown, None, str(error), raw.time)
+        return Point(shown, None, error.args[0], raw.time)
     return Point(shown, value, None, raw.time)
 
 
@@ -77,7 +82,7 @@ def _phase(raw: float | str, link: LinkSettings) -> Phase:
     try:
         return link.phases.get(code) or Phase(code)
     except ValueError:
-        raise ValueError("this state is not in [link.phases]") from None
+        raise ValueError(say("this state is not in [link.phases]")) from None
 
 
 def _value(name: str, raw: float | str, link: LinkSettings) -> float:
@@ -86,7 +91,7 @@ def _value(name: str, raw: float | str, link: LinkSettings) -> float:
     except ValueError:
         value = math.nan
     if not math.isfinite(value):
-        raise ValueError("not a number")
+        raise ValueError(say("not a number"))
     tag = link.tags[name]
     if tag.bit is not None:
         return int(value) >> tag.bit & 1
@@ -96,7 +101,7 @@ def _value(name: str, raw: float | str, link: LinkSettings) -> float:
     factor, offset = tag.line(name)
     value = round(value * factor + offset, DIGITS)
     if not signal.is_possible(value):
-        raise ValueError(f"{value:g} {signal.unit} is not possible")
+        raise ValueError(say("{value:g} {unit} is not possible", value=value, unit=signal.unit))
     return value
 
 

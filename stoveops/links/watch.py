@@ -4,6 +4,7 @@ from stoveops.links.handshake import PLC_HEARTBEAT, REPLY_FIELDS, ahead
 from stoveops.links.points import Points, number, stated_phase
 from stoveops.links.settings import LinkSettings
 from stoveops.links.tags import PHASE_FLAGS, field_of, signal_of
+from stoveops.process.advice import Phrase, say
 from stoveops.process.site import Site
 
 # A temperature may rest for an hour, but a live pressure or flow never stands still.
@@ -15,10 +16,10 @@ CLOCK_JUMP_SECONDS = 2.0
 # An event that is over at once stays on the screen, and stops writing, for this part of a watchdog.
 NOTICE_SHARE = 0.5
 
-HEARTBEAT_STOPPED = "The PLC's heartbeat has stopped, so its values are frozen."
-FROZEN = "No measurement is changing: the values seem frozen."
-RESTARTED = "The PLC has restarted."
-CLOCK_JUMPED = "This computer's clock has jumped."
+HEARTBEAT_STOPPED = say("The PLC's heartbeat has stopped, so its values are frozen.")
+FROZEN = say("No measurement is changing: the values seem frozen.")
+RESTARTED = say("The PLC has restarted.")
+CLOCK_JUMPED = say("This computer's clock has jumped.")
 
 
 class Watch:
@@ -26,7 +27,7 @@ class Watch:
 
     def __init__(self, link: LinkSettings, site: Site) -> None:
         self.link, self.site = link, site
-        self.problem: str | None = None
+        self.problem: Phrase | None = None
         self._patience = max(MISSED_BEATS * link.heartbeat_seconds, link.watchdog_seconds / 5)
         # Never on two equal polls alone, which a source with our own period can give.
         self._frozen_seconds = max(link.frozen_seconds, 1.5 * link.poll_seconds(site))
@@ -38,7 +39,8 @@ class Watch:
         self._values: list[float | None] = []
         self._values_at = 0.0
         self._clock_offset: float | None = None
-        self._notice, self._notice_until = "", 0.0
+        self._notice: Phrase | None = None
+        self._notice_until = 0.0
 
     def observe(self, points: Points, now: float, wall: float) -> None:
         self._points = points
@@ -57,31 +59,31 @@ class Watch:
         counting = number(self._points, PLC_HEARTBEAT) is not None
         return not (counting and self._beat_at and now - self._beat_at > self._patience)
 
-    def blocker(self, stove: str) -> str | None:
+    def blocker(self, stove: str) -> Phrase | None:
         """Why the link does not allow a write to this stove."""
         points = self._points
         if f"{stove}.sequence" not in self.link.tags:
-            return f"The site file has no command tags for {stove}."
+            return say("The site file has no command tags for {stove}.", stove=stove)
         if self.problem:
             return self.problem
         if not self._beat_proven:
-            return "Waiting for the PLC's heartbeat."
+            return say("Waiting for the PLC's heartbeat.")
         for name in (f"{stove}.{field}" for field in REPLY_FIELDS):
             if number(points, name) is None:
-                return f"{name} cannot be read."
+                return say("{tag} cannot be read.", tag=name)
         if _state_is_bad(stove, points):
-            return f"The PLC's state for {stove} is bad or unknown."
+            return say("The PLC's state for {stove} is bad or unknown.", stove=stove)
         if not number(points, f"{stove}.remote"):
-            return f"The PLC does not grant remote for {stove}."
+            return say("The PLC does not grant remote for {stove}.", stove=stove)
         return None
 
-    def _check_heartbeat(self, now: float) -> str | None:
+    def _check_heartbeat(self, now: float) -> Phrase | None:
         if PLC_HEARTBEAT not in self.link.tags:
             return None
         beat = number(self._points, PLC_HEARTBEAT)
         if beat is None:
-            why = self._points[PLC_HEARTBEAT].problem or "it has no value"
-            return f"The PLC's heartbeat cannot be read: {why}."
+            why = self._points[PLC_HEARTBEAT].problem or say("it has no value")
+            return say("The PLC's heartbeat cannot be read: {why}.", why=why)
         if beat != self._beat:
             if self._beat is not None and ahead(int(beat), int(self._beat)) < 0:
                 self._note(RESTARTED, now)
@@ -89,7 +91,7 @@ class Watch:
             self._beat, self._beat_at = beat, now
         return None if self.is_live(now) else HEARTBEAT_STOPPED
 
-    def _check_values(self, now: float) -> str | None:
+    def _check_values(self, now: float) -> Phrase | None:
         values = [number(self._points, name) for name in self._measured]
         if values != self._values:
             self._values, self._values_at = values, now
@@ -100,7 +102,7 @@ class Watch:
         checked = self.link.frozen_seconds and restless >= FEWEST_RESTLESS
         return FROZEN if checked and now - self._values_at > self._frozen_seconds else None
 
-    def _note(self, notice: str, now: float) -> None:
+    def _note(self, notice: Phrase, now: float) -> None:
         self._notice = notice
         self._notice_until = now + NOTICE_SHARE * self.link.watchdog_seconds
 

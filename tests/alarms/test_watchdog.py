@@ -30,7 +30,7 @@ def test_a_sender_that_stops_is_a_lost_link_until_it_resumes(room):
 def test_a_faulty_link_alarms_in_its_own_words_although_readings_arrive(room):
     LinkStatus.objects.create(battery=room.battery, problem="The PLC's heartbeat has stopped.")
     room.watch(12, lambda: room.feed(3))
-    assert "heartbeat" in room.alarm("link").detail[0]["values"]["problem"]
+    assert "heartbeat" in room.alarm("link").detail[0]["template"]
 
 
 def test_readings_that_no_worker_handles_are_a_stall_and_not_a_lost_link(room):

@@ -86,7 +86,9 @@ class Rig:
         return wait_until(found.first, "the command's end")
 
     def wait_for_problem(self, words):
-        return wait_until(lambda: words in (self.link["problem"] or ""), f"the problem {words!r}")
+        return wait_until(
+            lambda: str(words) in (self.link["problem"] or ""), f"the problem {words!r}"
+        )
 
     def wait_for_recovery(self):
         wait_until(lambda: not self.link["problem"], "the problem to clear")

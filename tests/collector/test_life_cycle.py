@@ -14,6 +14,7 @@ from stoveops.collector.connection import Connection
 from stoveops.collector.contact import Contact
 from stoveops.collector.lease import Leases
 from stoveops.collector.ledger import Ledger
+from stoveops.collector.session import STOPPED
 from stoveops.collector.writing import disable_writing, enable_writing
 from stoveops.control import commands
 from stoveops.control.changes import changing
@@ -108,7 +109,7 @@ class World(RuleBasedStateMachine):
 
     def reconnect(self):
         contact = Contact(self.ledger, Inline(), backlog=None)
-        finish(contact.status.disconnected("The link is down."))
+        finish(contact.status.disconnected(STOPPED, STOPPED))
         self.connection = Connection(self.wire, contact)
         self.each_change_is_allowed()
 

@@ -74,7 +74,7 @@ def test_one_bad_tag_spoils_no_other_and_stops_more_gas(rig):
     rig.call(rig.plc.broken.add, f"{BURNING}.dome_temp")
     wait_until(lambda: rig.shown.bad == ("dome_temp",), "the bad tag")
     assert rig.shown.waste_gas_temp and not rig.link["problem"]
-    assert "dome temperature is missing" in rig.outcome(rig.issue(move=0.8)).note
+    assert "dome temperature is missing" in str(rig.outcome(rig.issue(move=0.8)).note)
     rig.call(rig.plc.broken.clear)
     wait_until(lambda: rig.shown.dome_temp, "the tag to return")
     assert rig.plant.received == []
@@ -128,7 +128,7 @@ def test_a_phase_change_between_approval_and_write(rig):
     rig.call(rig.plc.battery.inject, Fault(FaultKind.FURNACE_STOP))
     wait_until(lambda: rig.plant.reading().phase is Phase.BOTTLED, "the stop")
     ended = rig.outcome(rig.issue())
-    assert (ended.status, "not on gas" in ended.note) == ("refused", True)
+    assert (ended.status, "not on gas" in str(ended.note)) == ("refused", True)
     assert Result.ACCEPTED not in [each.result for each in rig.plant.received]
 
 

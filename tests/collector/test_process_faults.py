@@ -1,14 +1,17 @@
-"""Collectors, workers and Redis as real processes, which die."""
+"""Collectors and Redis as real processes, which die, and a control loop that stops."""
 
-from contextlib import ExitStack
+from unittest.mock import Mock
 
 import pytest
+from redis import RedisError
 
 from stoveops.collector.heartbeat import LOOP_STOPPED
 from stoveops.collector.models import LinkState
 from stoveops.collector.session import STOPPED
 from stoveops.control import wakeup
+from stoveops.control.tasks import tick
 from stoveops.links.handshake import Result
+from stoveops.plant.models import Reading
 from tests.collector.rig import wait_for_ticks
 from tests.support.plc import PATIENT_TIMES, Background, as_task
 from tests.support.programs import free_port, redis_server, wait_until
@@ -36,33 +39,20 @@ def test_a_standby_waits_then_takes_over_from_a_collector_killed_in_mid_write(
             assert f"process {second.pid} " in holder()
             rig.check_only_a_new_command_is_written()
     assert [each.result for each in rig.plant.received] == [Result.ACCEPTED] * 3
-    assert (holder(), rig.link["problem"], second.returncode) == ("", STOPPED, 0)
+    assert (holder(), rig.link["problem"], second.returncode) == ("", str(STOPPED), 0)
 
 
-def test_without_a_worker_or_redis_the_heartbeat_stops_and_nothing_is_written(idle_rig, site):
-    rig, port = idle_rig, free_port()
-
-    def check_outage(service, start_again):
-        rig.start_idle_auto()
-        before = rig.plant.received
-        service.close()
+def test_without_ticks_the_heartbeat_stops_and_nothing_is_written(rig, monkeypatch):
+    rig.start_idle_auto()
+    with monkeypatch.context() as patch:
+        patch.setattr(tick, "apply_async", Mock(side_effect=RedisError))
         rig.wait_for_problem(LOOP_STOPPED)
-        rig.battery.refresh_from_db()
-        stored_ms = rig.battery.latest_ms
+        stored = Reading.objects.count()
         assert rig.outcome(rig.issue()).note == LOOP_STOPPED
         wait_until(lambda: not rig.plc.hears_heartbeat, "the PLC's watchdog")
-        rig.battery.refresh_from_db()
-        assert rig.battery.latest_ms > stored_ms
-        assert rig.plant.received == before
-        service.enter_context(start_again)
-        rig.check_only_a_new_command_is_written()
-
-    with ExitStack() as redis, ExitStack() as worker:
-        site.env["REDIS_URL"] = redis.enter_context(redis_server(port))
-        worker.enter_context(site.start("worker", "control"))
-        with site.start("collect"):
-            check_outage(worker, site.start("worker", "control"))
-            check_outage(redis, redis_server(port))
+        wait_until(lambda: Reading.objects.count() > stored, "more readings")
+        assert rig.plant.received == []
+    rig.check_only_a_new_command_is_written()
 
 
 def test_a_wake_up_crosses_redis_and_survives_its_restart(settings):

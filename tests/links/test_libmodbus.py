@@ -58,7 +58,7 @@ def test_every_table_type_and_order_is_read_around_a_bad_address(server):
     assert [r.phase for r in readings.values()] == [Phase.ON_GAS, Phase.ON_BLAST, Phase.BOTTLED]
     assert (readings["S2"].blast_flow, readings["S2"].gas_valve) == (204_000, 0)
     assert readings["S2"].bad == ("gas_flow", "air_flow")
-    assert "illegal address" in points["S2.air_flow"].problem
+    assert "illegal address" in str(points["S2.air_flow"].problem)
 
 
 def test_a_command_arrives_whole_and_in_its_word_order(server):

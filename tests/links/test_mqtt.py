@@ -66,7 +66,9 @@ def test_only_what_is_recent_and_marked_good_counts(port):
     sent, scan = asyncio.run(exchange())
     points, _ = understood(site_for(port), scan)
     assert scan.time == sent
-    assert {name: point.problem or point.value for name, point in points.items()} == {
+    assert {
+        name: str(point.problem) if point.problem else point.value for name, point in points.items()
+    } == {
         "S1.dome_temp": "stale, or the source's clock is behind",
         "S1.waste_gas_temp": "a retained message without a time",
         "S1.gas_valve": 51.5,

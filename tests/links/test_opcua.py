@@ -92,5 +92,7 @@ def test_the_plc_refuses_the_librarys_default_write_and_takes_ours(plant):
 
 def test_an_unchanged_value_is_stale_only_where_the_tag_says_so(plant):
     text = plant.site_text.replace('s=S1.dome_temp"', 's=S1.dome_temp", max_age_seconds = 0.1')
-    wait_until(lambda: scan_of(text).tags["S1.dome_temp"].problem == "stale", "the age to show")
+    wait_until(
+        lambda: str(scan_of(text).tags["S1.dome_temp"].problem) == "stale", "the age to show"
+    )
     assert scan_of(text).tags["S2.dome_temp"].problem is None

@@ -29,7 +29,7 @@ class Watched:
 
 def test_writing_waits_until_the_heartbeat_has_been_seen_to_count():
     watched = Watched(first_beat=9990)
-    assert "Waiting" in watched.watch.blocker("S1")
+    assert "Waiting" in str(watched.watch.blocker("S1"))
     assert [watched.poll() for _ in range(5)] == [None] * 5  # past the counter's wrap
 
 
@@ -59,7 +59,7 @@ def test_frozen_values_show_within_six_seconds_and_clear_by_themselves(stuck, pr
     ],
 )
 def test_what_blocks_a_write(changes, cause):
-    assert cause in Watched().poll(changes)
+    assert cause in str(Watched().poll(changes))
 
 
 @pytest.mark.parametrize("jump", [3600, -3600])

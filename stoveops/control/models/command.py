@@ -1,7 +1,10 @@
+import msgspec
 from django.db import models
 
 from stoveops.control.models.decision import Decision, ValveTarget
+from stoveops.control.phrase_field import PhraseField
 from stoveops.plant.models import Battery
+from stoveops.process.advice import Phrase
 
 
 class Command(ValveTarget):
@@ -19,7 +22,7 @@ class Command(ValveTarget):
     decision = models.ForeignKey(Decision, models.PROTECT, null=True, related_name="commands")
     controller = models.CharField(max_length=20)
     grounds = models.JSONField(help_text="Who authorised it, why, the inputs and the versions.")
-    note = models.TextField(blank=True, help_text="Why it ended as it did.")
+    note = PhraseField(blank=True, help_text="Why it ended as it did.")
     sequence = models.PositiveSmallIntegerField(null=True)
     sent_at = models.DateTimeField(null=True)
 
@@ -35,8 +38,13 @@ class LinkStatus(models.Model):
 
     battery = models.OneToOneField(Battery, models.CASCADE, primary_key=True, related_name="link")
     writes_enabled = models.BooleanField(default=False)
-    problem = models.TextField(blank=True)
+    problem = PhraseField(blank=True)
     blocked = models.JSONField(default=dict)
 
     def __str__(self) -> str:
         return f"Link of {self.battery}"
+
+    @property
+    def blockers(self) -> dict[str, Phrase | str]:
+        """Why each stove in `blocked` cannot be written to. Old rows hold plain text."""
+        return msgspec.convert(self.blocked, dict[str, Phrase | str])

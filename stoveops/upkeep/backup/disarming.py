@@ -18,7 +18,7 @@ def disarm() -> None:
         recommendations.close(control, Recommendation.Status.WITHDRAWN)
         decisions.close(control, Decision.Status.CANCELLED, WHY)
     for battery in Battery.objects.all():
-        commands.abandon(battery, str(WHY))
+        commands.abandon(battery, WHY)
         # This may be a copy, while the site that it was taken from still fires the stoves.
         writing = LinkStatus.objects.filter(battery=battery, writes_enabled=True)
         if writing.update(writes_enabled=False):

@@ -29,7 +29,7 @@ def test_only_an_engineer_switches_writing_and_it_is_audited(client, linked, sup
 
     client.force_login(engineer)
     assert "Disable writing" in switch(client, linked).text
-    assert "No collector" in write_blocker(linked.stoves_by_name["S1"])
+    assert "No collector" in str(write_blocker(linked.stoves_by_name["S1"]))
     assert "Enable writing" in switch(client, linked, writing="off").text
     entries = AuditEntry.objects.filter(action="writing", user="engineer").order_by("pk")
     assert [entry.summary for entry in entries] == [

@@ -7,8 +7,8 @@ from django.conf import settings
 from django.core.management.base import BaseCommand
 from django.db import OperationalError
 
-from stoveops.collector.backlog import Backlog
 from stoveops.collector.models import LinkState
+from stoveops.collector.seat import read_note
 from stoveops.collector.service import LEASE_SECONDS, run_collector
 from stoveops.collector.stopping import until_stopped
 from stoveops.process.errors import InputError
@@ -35,7 +35,7 @@ class Command(BaseCommand):
             LinkState.objects.exists()
         except OperationalError:
             # A database that has never served this collector is more likely wrong than away.
-            if not Backlog(settings.STOVEOPS_HOME).recall():
+            if not read_note(settings.STOVEOPS_HOME).links:
                 raise
         if settings.EMBEDDED:
             logger.warning(
