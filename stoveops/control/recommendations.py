@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from stoveops.control.desk import Finding
 from stoveops.control.models import Recommendation, StoveControl
+from stoveops.plant.prepared import flush_at_commit
 from stoveops.process.advice import Valves
 from stoveops.process.signals import Phase, Reading
 
@@ -27,6 +28,7 @@ def follow(control: StoveControl, finding: Finding, versions: dict[str, Any]) ->
     quiet = control.quiet_until and control.quiet_until > timezone.now() and not outcome.cutback
     if control.recommendation or control.decision or quiet or not _worth_asking(finding):
         return
+    flush_at_commit()  # or after a crash another move could get the id that a screen still offers
     control.recommendation = Recommendation.objects.create(
         stove=control.stove,
         gas_valve=_as_shown(outcome.proposal.gas),

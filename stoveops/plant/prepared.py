@@ -39,6 +39,12 @@ def fetch(sql: str, *parameters: Any) -> list[tuple[Any, ...]]:
         return cursor.fetchall()
 
 
+def flush_at_commit() -> None:
+    """Make this transaction wait for the disk, even in a control worker, whose others do not."""
+    if connection.vendor == "postgresql":
+        execute("SET LOCAL synchronous_commit = on")
+
+
 def locking(alias: str) -> str:
     """The end of a SELECT that holds off other writers. SQLite's transactions already do."""
     return f" FOR NO KEY UPDATE OF {alias}" if connection.vendor == "postgresql" else ""

@@ -2,9 +2,10 @@ import logging
 import os
 from argparse import ArgumentParser
 from functools import partial
+from time import monotonic
 from typing import Any
 
-from celery.signals import task_failure, task_prerun
+from celery.signals import task_prerun, worker_ready
 from celery.worker.consumer import Consumer
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
@@ -17,6 +18,7 @@ from stoveops.upkeep.presence import present
 logger = logging.getLogger(__name__)
 
 BATCH_NICENESS = 10  # so that long jobs yield to ticks
+CHECK_SECONDS = 0.25
 
 
 class Command(BaseCommand):
@@ -33,9 +35,9 @@ class Command(BaseCommand):
             _let_ticks_be_lost()
         else:
             os.nice(BATCH_NICENESS)
-            task_prerun.connect(_drop_dead_connection)
+        task_prerun.connect(ConnectionCheck(), weak=False)
         app.conf.worker_consumer = f"{__name__}:SteadyConsumer"
-        logger.info("Working on the %s queue.", queue)
+        worker_ready.connect(lambda **_: logger.info("Working on the %s queue.", queue), weak=False)
         with present(queue):
             app.worker_main(
                 [
@@ -59,17 +61,26 @@ class SteadyConsumer(Consumer):
 
 
 def _let_ticks_be_lost() -> None:
-    """The next tick does a lost one's work, so none is redelivered, checked for or waited for.
+    """The next tick does a lost one's work, so none is redelivered or waited for.
 
     No command is sent unrecorded: the collector's claim of it flushes all that came before.
     """
     app.conf.broker_transport_options["ack_emulation"] = False
-    task_failure.connect(_drop_dead_connection)
     if connection.vendor == "postgresql":
         connection.settings_dict["OPTIONS"]["options"] += " -c synchronous_commit=off"
 
 
-def _drop_dead_connection(**_: Any) -> None:
-    """Celery keeps a connection for thousands of tasks, even after the database has restarted."""
-    if connection.connection is not None and not connection.is_usable():
-        connection.close()
+class ConnectionCheck:
+    """Celery keeps a connection for thousands of tasks, even after the database has restarted.
+
+    Checking before every tick would cost a busy worker too much. Waiting for a failure would cost
+    a quiet site one tick for each of its workers.
+    """
+
+    checked_at = 0.0
+
+    def __call__(self, **_: Any) -> None:
+        if monotonic() - self.checked_at > CHECK_SECONDS:
+            self.checked_at = monotonic()
+            if connection.connection is not None and not connection.is_usable():
+                connection.close()
