@@ -1,32 +1,29 @@
 """Kill and restart every service in turn, under load, and check what was lost.
 
-Two web servers, three workers, a collector, Redis and PostgreSQL serve one battery on a simulated
+Two web servers, several workers, a collector, Redis and PostgreSQL serve one battery on a simulated
 PLC and others through the API. The drill starts them all on loopback, and signals no other process.
 """
 
 import argparse
-import os
 import sys
 import tempfile
 from contextlib import ExitStack
+from itertools import islice
 from pathlib import Path
 
-import django
-
-from benchmarks.drill import volume
+from benchmarks.drill import schedule, volume
 from benchmarks.drill.evidence import Evidence
 from benchmarks.drill.report import report
 from benchmarks.drill.services import Services
-from stoveops.home import prepare_home
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--faults", type=int, default=104, help="There are eight kinds.")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--period", type=float, default=1, help="Seconds between samples.")
+    parser.add_argument("--period", type=float, default=3, help="Seconds between samples.")
     parser.add_argument("--fed", type=int, default=2, help="Batteries fed through the API.")
-    parser.add_argument("--brief", action="store_true", help="Short outages only.")
+    parser.add_argument("--short", action="store_true", help="Three set faults, as in CI.")
     parser.add_argument(
         "--slack",
         type=float,
@@ -44,24 +41,22 @@ def main() -> None:
             print(f"No volume is filled, because none could be mounted: {refusal}")
         logs = options.keep or folder
         logs.mkdir(parents=True, exist_ok=True)
-        evidence = _drill(stack, Services(stack, disk.folder, logs), disk, options)
+        evidence = _drill(stack, Services(stack, disk.folder, logs, options.short), disk, options)
         if options.keep:
             evidence.save(logs / "evidence.json")
-    sys.exit(0 if report(evidence, options.slack) else 1)
+    sys.exit(0 if report(evidence, options.slack, options.short) else 1)
 
 
 def _drill(
     stack: ExitStack, services: Services, disk: volume.Volume, options: argparse.Namespace
 ) -> Evidence:
-    services.start(services.postgres, services.redis)
-    os.environ.clear()
-    os.environ.update(services.site.env, DJANGO_SETTINGS_MODULE="stoveops.settings")
-    prepare_home()
-    django.setup()
+    services.enter()
     from benchmarks.drill.run import Drill  # needs the apps loaded
 
     drill = Drill(stack, services, disk, options.seed, options.period, options.fed)
-    return drill.run(options.faults, options.brief)
+    planned = schedule.SHORT if options.short else schedule.in_turns(options.seed)
+    possible = (it for it in planned if disk.mounted or it.kind != schedule.FULL_VOLUME)
+    return drill.run(islice(possible, options.faults))
 
 
 if __name__ == "__main__":

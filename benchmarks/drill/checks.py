@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import Any
 
-from benchmarks.drill.evidence import Evidence, Read, Record
+from benchmarks.drill.evidence import Evidence, Message, Read, Record
+from benchmarks.drill.schedule import FULL_VOLUME, POSTGRES, POSTGRES_AND_COLLECTOR
 
 LINKED = "plc-modbus"  # the battery on the PLC
 RECOVERY_SECONDS = 15.0
@@ -17,7 +18,7 @@ COMMAND_SECONDS = 5.0  # a command's life
 IN_FLIGHT_SECONDS = COMMAND_SECONDS / 2
 # A poll is kept only once the database has taken or refused it.
 UNSETTLED_SECONDS = 4.0
-NO_DATABASE = ("postgres", "postgres and collector")
+CONTROLLERS = {"expert", "rl", "cbr", "optimizer"}
 
 Cases = Iterator[tuple[Any, bool]]  # what was looked at, and whether it is as promised
 CHECKS: dict[str, Callable[[Evidence, float], Cases]] = {}
@@ -36,17 +37,37 @@ def acknowledged_samples_are_stored(seen: Evidence, slack: float) -> Cases:
 
 @check
 def polls_are_stored(seen: Evidence, slack: float) -> Cases:
-    """Also while the database is away. A read that checks a command is not a poll."""
-    spare = [
-        (kill - UNSETTLED_SECONDS - slack, kill + DELIVERY_SECONDS) for kill in seen.collector_kills
-    ]
-    spare += [(it.made, it.made + COMMAND_SECONDS + slack) for it in seen.commands]
+    """Also while the database is away. A killed collector may lose the one poll in its hands."""
+    kills = list(seen.collector_kills)
     for read, samples in _samples_of_each_read(seen):
-        excuses = (span for span in spare if span[0] <= read.time <= span[1])
-        if not samples and (excuse := next(excuses, None)):
-            spare.remove(excuse)
+        in_hand = (read.time - DELIVERY_SECONDS, read.time + UNSETTLED_SECONDS + slack)
+        if samples:
+            yield read, True
+        elif _checks_a_command(read, seen, slack):
+            continue
+        elif fatal := [kill for kill in kills if in_hand[0] < kill < in_hand[1]]:
+            kills.remove(fatal[0])
         else:
-            yield read, bool(samples)
+            yield read, False
+
+
+def _checks_a_command(read: Read, seen: Evidence, slack: float) -> bool:
+    """Such a read makes no sample. It follows a command, and none is made without the database."""
+    if any(start + DELIVERY_SECONDS < read.time < end for start, end in _without_database(seen)):
+        return False
+    return any(0 < read.time - it.made < IN_FLIGHT_SECONDS + slack for it in seen.commands)
+
+
+def _without_database(seen: Evidence) -> list[tuple[float, float]]:
+    kinds = (POSTGRES, POSTGRES_AND_COLLECTOR)
+    return [(fault.began, fault.restarted) for fault in seen.faults if fault.kind in kinds]
+
+
+@check
+def polling_goes_on_while_the_collector_lives(seen: Evidence, slack: float) -> Cases:
+    for last, resumed in pairwise(it.time_ms / 1000 for it in _linked_samples(seen)):
+        if not any(last < kill < resumed for kill in seen.collector_kills):
+            yield (last, resumed), resumed - last <= seen.period + UNSETTLED_SECONDS + slack
 
 
 @check
@@ -55,9 +76,13 @@ def no_sample_is_invented_or_stored_twice(seen: Evidence, slack: float) -> Cases
     return ((sample, sample in polled or sample in seen.sent) for sample in seen.stored)
 
 
+def _linked_samples(seen: Evidence) -> list[Record]:
+    return sorted((it for it in seen.stored if it.battery == LINKED), key=lambda it: it.time_ms)
+
+
 def _samples_of_each_read(seen: Evidence) -> Iterator[tuple[Read, list[Record]]]:
     """A sample has its read's values, and is dated between that read and the one before."""
-    linked = sorted((it for it in seen.stored if it.battery == LINKED), key=lambda it: it.time_ms)
+    linked = _linked_samples(seen)
     times, start = [it.time_ms for it in linked], 0
     for read in seen.reads:
         end = bisect_right(times, round(read.time * 1000))
@@ -83,19 +108,34 @@ def commands_reach_the_plc_once_and_in_time(seen: Evidence, slack: float) -> Cas
         yield write, in_time and times[write.stove, write.sequence] == 1
 
 
+def _lasting_messages(seen: Evidence) -> list[Message]:
+    """A tick does not wait for the disk, so a crash may undo the last one, which is done again."""
+    kinds = (POSTGRES, POSTGRES_AND_COLLECTOR, FULL_VOLUME)
+    crashes = [(it.began - 2 * seen.period, it.restarted) for it in seen.faults if it.kind in kinds]
+    return [it for it in seen.messages if not any(a <= it.time_ms / 1000 <= b for a, b in crashes)]
+
+
 @check
 def workers_tick_each_sample_once(seen: Evidence, slack: float) -> Cases:
     sequences = defaultdict(set)
-    for message in seen.messages:
+    for message in _lasting_messages(seen):
         for sample in message.samples:
             sequences[sample].add(message.sequence)
     return ((sample, len(found) == 1) for sample, found in sequences.items())
 
 
 @check
+def every_controller_advises_through_every_web_server(seen: Evidence, slack: float) -> Cases:
+    advisers = defaultdict(set)
+    for message in seen.messages:
+        advisers[message.host, message.battery] |= message.advisers
+    return ((key, found >= CONTROLLERS) for key, found in advisers.items())
+
+
+@check
 def web_servers_tell_the_same_story(seen: Evidence, slack: float) -> Cases:
     copies = defaultdict(list)
-    for it in seen.messages:
+    for it in _lasting_messages(seen):
         if it.samples:
             copies[it.battery, it.sequence].append((it.time_ms, it.live, it.samples, it.in_auto))
     for key, (first, *others) in copies.items():
@@ -136,10 +176,9 @@ def auto_waits_for_a_person_after_a_lost_heartbeat(seen: Evidence, slack: float)
 @check
 def nothing_is_written_without_the_database(seen: Evidence, slack: float) -> Cases:
     written = [*seen.beats, *(write.time for write in seen.writes)]
-    for fault in seen.faults:
-        if fault.kind in NO_DATABASE:
-            quiet_from = fault.began + IN_FLIGHT_SECONDS + slack
-            yield fault, not any(quiet_from < time < fault.restarted for time in written)
+    for start, end in _without_database(seen):
+        if (quiet_from := start + IN_FLIGHT_SECONDS) < end:
+            yield (start, end), not any(quiet_from < time < end for time in written)
 
 
 @check

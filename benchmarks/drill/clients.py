@@ -31,7 +31,7 @@ from stoveops.simulator.battery import SimulatedBattery
 PATIENCE_SECONDS = 60
 RETRY_SECONDS = 0.5
 REPEATED_SHARE = 0.2  # of posts, which go to both web servers at once
-MOST_THOUGHT_SECONDS = 6  # so that some answers come in the midst of a fault
+MOST_THOUGHT_PERIODS = 3  # so that some answers come in the midst of a fault
 STOVE_CARD = re.compile(r'class="([^"]*)"[^>]* data-stove=')
 
 
@@ -109,7 +109,8 @@ class Supervisor:
         return "; ".join(f"{name}={value}" for name, value in self.http.cookies.items())
 
     def run(self) -> None:
-        while not self.room.stopped.wait(self.chance.uniform(0, MOST_THOUGHT_SECONDS)):
+        most_thought = MOST_THOUGHT_PERIODS * self.room.evidence.period
+        while not self.room.stopped.wait(self.chance.uniform(0, most_thought)):
             for slug, panel in list(self.room.panels.items()):
                 for stove in panel["stoves"].values():
                     if offer := stove["recommendation"]:
@@ -147,14 +148,12 @@ def follow_feed(room: Room, host: str, slug: str, token: str) -> None:
         stoves, live = panel["stoves"].values(), panel["fresh_seconds"] > 0
         samples = [record_of(slug, it) for it in msgspec.convert(panel["samples"], list[Sample])]
         in_auto = any(stove["mode"] == "auto" for stove in stoves)
-        room.evidence.messages.append(
-            Message(
-                arrived, host, slug, panel["sequence"], panel["time_ms"], live, samples, in_auto
-            )
-        )
+        advisers = {name for it in stoves if it["finding"] for name in it["finding"]["advice"]}
+        heading = (arrived, host, slug, panel["sequence"], panel["time_ms"])
+        room.evidence.messages.append(Message(*heading, live, samples, in_auto, advisers))
         if panel["sequence"] > room.panels.get(slug, {}).get("sequence", -1):
             room.panels[slug] = panel
-        if live and any(stove["finding"] and stove["finding"]["advice"] for stove in stoves):
+        if live and advisers:
             room.shown_ms[name] = panel["time_ms"]
 
 

@@ -57,6 +57,7 @@ class Message(Struct):
     live: bool
     samples: list[Record]
     in_auto: bool
+    advisers: set[str]
 
 
 class Frame(Struct):
@@ -86,6 +87,7 @@ class Evidence(Struct):
     stale_seconds: float
     watchdog_seconds: float
     faults: list[Fault] = []
+    gave_up: str = ""  # why the drill ended early
     collector_kills: list[float] = []
     # The PLC's.
     reads: list[Read] = []

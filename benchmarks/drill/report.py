@@ -3,17 +3,22 @@
 from collections import defaultdict
 from statistics import median
 
-from benchmarks.drill.checks import CHECKS, RECOVERY_SECONDS
+from benchmarks.drill.checks import CHECKS, RECOVERY_SECONDS, dead_workers_raise_the_stalled_alarm
 from benchmarks.drill.evidence import Evidence, Fault
 
 EXAMPLES = 3
 
 
-def report(evidence: Evidence, slack: float) -> bool:
+def report(evidence: Evidence, slack: float, short: bool) -> bool:
     """True if every promise held. One that had no case to look at has not held."""
-    _print_recovery(evidence.faults)
-    held = True
+    if evidence.faults:
+        _print_recovery(evidence.faults)
+    if evidence.gave_up:
+        print(f"GAVE UP  {evidence.gave_up}")
+    held = not evidence.gave_up
     for name, check in CHECKS.items():
+        if short and check is dead_workers_raise_the_stalled_alarm:  # it takes 15 s to come
+            continue
         cases = list(check(evidence, slack))
         broken = [case for case, kept in cases if not kept]
         verdict = "BROKEN" if broken else "held" if cases else "UNTESTED"

@@ -3,18 +3,18 @@
 import secrets
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from functools import partial
-from itertools import count, islice
 from random import Random
 from typing import Any
 
-from benchmarks.drill import clients, site
+from benchmarks.drill import clients, schedule, site
 from benchmarks.drill.checks import LINKED
 from benchmarks.drill.evidence import Evidence, Fault
 from benchmarks.drill.plant import WitnessPlc, design_for
+from benchmarks.drill.schedule import Outage
 from benchmarks.drill.services import Service, Services
 from benchmarks.drill.volume import Volume
 from stoveops.access.tokens import issue_token
@@ -29,9 +29,6 @@ from stoveops.simulator.battery import SimulatedBattery
 from tests.support.plc import BURNING, Background, as_task, keys
 from tests.support.programs import lasting_port, wait_until
 
-OUTAGE_SECONDS = (0.5, 8.0)
-BRIEF_OUTAGE_SECONDS = (0.5, 1.0)
-LONG_OUTAGE_SECONDS = 45.0  # for any back-off to grow, once for Redis and once for PostgreSQL
 GIVE_UP_SECONDS = 90.0
 LOOK_SECONDS = 0.2
 
@@ -42,24 +39,26 @@ class Drill:
     ) -> None:
         self.stack, self.services, self.disk, self.seed = stack, services, disk, seed
         self.design = design_for(period)
-        watchdog = min(15.0, max(6.0, 4 * period))  # the default's 12 s at the usual period
+        watchdog = min(15.0, max(3.0, 4 * period))  # the default's 12 s at the usual period
         self.evidence = Evidence(period, self.design.site.stale_seconds, watchdog)
         self.room = clients.Room(self.evidence, services.hosts)
         self.fed = [design_for(period, f"fed-{number}") for number in range(fed)]
+        self.chance = Random(seed)
         self.running: list[Future[None]] = []
 
-    def run(self, faults: int, brief: bool) -> Evidence:
+    def run(self, outages: Iterable[Outage]) -> Evidence:
         with ExitStack() as load:
             self._start(load)
             self._time_recovery(time.time())
-            for number, (kind, seconds, turn) in enumerate(islice(self._schedule(brief), faults)):
-                self._return_to_auto()
-                fault = self._suffer(kind, seconds, turn)
-                self.evidence.faults.append(fault)
-                worst = max(fault.recovery.values())
-                print(f"{number + 1}: {kind}, well after {worst:.1f} s", file=sys.stderr)
-                if worst >= GIVE_UP_SECONDS:
+            for number, outage in enumerate(outages, 1):
+                try:
+                    self._return_to_auto()
+                    self.evidence.faults.append(fault := self._suffer(outage))
+                except TimeoutError as error:
+                    self.evidence.gave_up = f"At fault {number}, {outage.kind}: {error}"
                     break
+                worst = max(fault.recovery.values())
+                print(f"{number}: {outage.kind}, well after {worst:.1f} s", file=sys.stderr)
         backlog = Backlog(self.services.site.home)
         _within(GIVE_UP_SECONDS, lambda: not backlog.waiting())
         self._kill(self.services.collector)
@@ -68,6 +67,8 @@ class Drill:
 
     def _start(self, load: ExitStack) -> None:
         password, room = secrets.token_urlsafe(), self.room
+        for worker in self.services.workers:  # these can load while the database is being made
+            worker.launch()
         texts = [self._start_plc(), *(design.site_text for design in self.fed)]
         user, batteries = site.create_site(texts, password)
         enable_writing(batteries[0], user)
@@ -97,45 +98,21 @@ class Drill:
             self.stack.enter_context(background.within(context))
         return text
 
-    def _schedule(self, brief: bool) -> Iterator[tuple[str, float, int]]:
-        """Each kind once in every turn, in an order and for times that the seed decides."""
-        chance, kinds = Random(self.seed), list(self._victims(0))
-        if not self.disk.mounted:
-            kinds.remove("full volume")
-        for turn in count():
-            for kind in chance.sample(kinds, len(kinds)):
-                seconds = chance.uniform(*BRIEF_OUTAGE_SECONDS if brief else OUTAGE_SECONDS)
-                long = not brief and turn == 0 and kind in ("redis", "postgres")
-                yield kind, LONG_OUTAGE_SECONDS if long else seconds, turn
-
-    def _victims(self, turn: int) -> dict[str, list[Service]]:
-        services = self.services
-        return {
-            "web": [services.webs[turn % len(services.webs)]],
-            "one worker": [services.workers[turn % len(services.workers)]],
-            "all workers": services.workers,
-            "collector": [services.collector],
-            "redis": [services.redis],
-            "postgres": [services.postgres],
-            "postgres and collector": [services.postgres],
-            "full volume": [],
-        }
-
-    def _suffer(self, kind: str, seconds: float, turn: int) -> Fault:
-        victims = self._victims(turn)[kind]
+    def _suffer(self, outage: Outage) -> Fault:
+        kind, victims = outage.kind, self.services.victims(outage)
         for victim in victims:
             self._kill(victim)
         fault = Fault(kind, time.time())
-        if kind == "full volume":
+        if kind == schedule.FULL_VOLUME:
             self._fill_until_refused()
             victims = [self.services.postgres]  # which stops itself if its log cannot grow
-        elif kind == "postgres and collector":
+        elif kind == schedule.POSTGRES_AND_COLLECTOR:
             self._restart_collector()
-        elif kind == "all workers" and turn == 0:
+        elif kind == schedule.ALL_WORKERS and outage.turn == 0:
             fault.stalled_alarm = _within(GIVE_UP_SECONDS, partial(site.ask, site.all_stalled))
-        time.sleep(seconds)
+        time.sleep(outage.seconds)
         fault.restarted = time.time()
-        if kind == "full volume":
+        if kind == schedule.FULL_VOLUME:
             self.disk.free()
         self.services.start(*victims)
         fault.returned = time.time()
@@ -157,7 +134,11 @@ class Drill:
             self.disk.fill()
             return any(post.status != 200 for post in posts[before:])
 
-        wait_until(refused, "the database to be full", GIVE_UP_SECONDS * self.evidence.period)
+        try:
+            wait_until(refused, "the database to be full", GIVE_UP_SECONDS * self.evidence.period)
+        except TimeoutError:
+            self.disk.free()
+            raise
 
     def _restart_collector(self) -> None:
         """Once it has kept a reading on disk. It must then read on, still with no database."""
@@ -192,19 +173,17 @@ class Drill:
         return {name: took.get(name, GIVE_UP_SECONDS) for name in tests}
 
     def _return_to_auto(self) -> None:
-        """Only after two more ticks, in which `auto` would show if it had come back by itself."""
+        """Only after another tick, in which `auto` would show if it had come back by itself."""
 
-        def mode() -> str:
-            return self.room.panels[LINKED]["stoves"][BURNING]["mode"]
+        def in_auto() -> bool:
+            return self.room.panels[LINKED]["stoves"][BURNING]["mode"] == "auto"
 
-        time.sleep(2 * self.evidence.period)
-        deadline = time.time() + GIVE_UP_SECONDS
-        while mode() != "auto":
-            if time.time() > deadline:
-                raise TimeoutError("The supervisor could not start auto.")
-            self.supervisor.start_auto(self.auto_stove)
-            time.sleep(self.evidence.period)
-        time.sleep(self.evidence.period)
+        period, start = self.evidence.period, partial(self.supervisor.start_auto, self.auto_stove)
+        time.sleep(period)
+        wait_until(lambda: in_auto() or start(), "auto to start", GIVE_UP_SECONDS, period / 2)
+        time.sleep(
+            self.chance.uniform(0.2, 1.2) * period
+        )  # a fault may come at any point of a tick
 
 
 def _within(seconds: float, condition: Callable[[], object]) -> bool:

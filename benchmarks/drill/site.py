@@ -9,6 +9,7 @@ from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.db import Error as DatabaseError
 from django.db import connection
+from django.test import Client
 
 from benchmarks.drill.clients import record_of
 from benchmarks.drill.evidence import Evidence, StoredCommand, StoredDecision
@@ -24,7 +25,7 @@ from stoveops.plant.readings import END_OF_TIME_MS, load_samples
 from stoveops.plant.sites import save_site
 
 
-def create_site(site_files: list[str], password: str) -> tuple[User, list[Battery]]:
+def create_site(site_files: list[str], password: str | None) -> tuple[User, list[Battery]]:
     """Every battery gets the demo's models, so that all four controllers run."""
     call_command("init", verbosity=0)
     user, models = User.objects.create_superuser("drill", password=password), learned.load()
@@ -32,6 +33,12 @@ def create_site(site_files: list[str], password: str) -> tuple[User, list[Batter
     for battery in batteries:
         store(battery, models, user.username, activate=True)
     return user, batteries
+
+
+def session_cookie(user: User) -> dict[str, str]:
+    client = Client()
+    client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+    return {name: cookie.value for name, cookie in client.cookies.items()}
 
 
 def ask(question: Callable[[], Any]) -> Any:

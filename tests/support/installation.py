@@ -10,7 +10,8 @@ import httpx
 
 from tests.support.programs import free_port, running, wait_until
 
-MANAGE = [sys.executable, Path(__file__).parents[2] / "manage.py"]
+CHECKOUT = Path(__file__).parents[2]
+MANAGE = [sys.executable, CHECKOUT / "manage.py"]
 
 
 class Installation:
