@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 
 import pytest
@@ -61,12 +62,18 @@ def redis_url():
         yield url
 
 
-@pytest.fixture
-def embedded(tmp_path):
-    """An initialised site on SQLite, driven through its commands."""
-    site = Installation(tmp_path / "home")
+@pytest.fixture(scope="session")
+def new_home(tmp_path_factory):
+    """Copy it: that is seconds quicker than `init`."""
+    site = Installation(tmp_path_factory.mktemp("new-home"))
     site.run("init")
-    return site
+    return site.home
+
+
+@pytest.fixture
+def embedded(tmp_path, new_home):
+    """An initialised site on SQLite, driven through its commands."""
+    return Installation(shutil.copytree(new_home, tmp_path / "home"))
 
 
 @pytest.fixture

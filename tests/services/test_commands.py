@@ -1,6 +1,7 @@
 """The commands from outside: exit codes, the two output streams, and no tracebacks."""
 
 import json
+import shutil
 import socket
 import subprocess
 from datetime import timedelta
@@ -17,9 +18,8 @@ from tests.support.installation import Installation
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    site = Installation(tmp_path_factory.mktemp("home"))
-    site.run("init")
+def site(tmp_path_factory, new_home):
+    site = Installation(shutil.copytree(new_home, tmp_path_factory.mktemp("site") / "home"))
     commission_as_demo(site)
     return site
 

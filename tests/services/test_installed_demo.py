@@ -2,27 +2,66 @@
 
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import TimeoutError as PageTimeout
 from playwright.sync_api import expect
 
 from tests.support.demo import log_in
-from tests.support.installation import Installation
-from tests.support.programs import wait_until
+from tests.support.installation import CHECKOUT, Installation
+from tests.support.programs import find_program, wait_until
 
-CHECKOUT = Path(__file__).parents[2]
+PACKAGES = ("stoveops", "dashboard", "inference", "casebase")
+CARRIED = ("static/", "locale/")  # inside the first package
 PASSWORD = "only for this test"
 PATIENCE_MS = 90_000
 
 
+def run(*command, **options):
+    result = subprocess.run(command, capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def install(source, target):
+    """Its dependencies, and what builds it, are this environment's."""
+    alone = ["--no-index", "--no-deps", "--no-build-isolation", "--no-compile"]
+    run(sys.executable, "-m", "pip", "install", *alone, "--target", target, source)
+    return target
+
+
+def contents(target):
+    files = (it for name in PACKAGES for it in (target / name).rglob("*") if it.is_file())
+    return {str(it.relative_to(target)): it.read_bytes() for it in files if it.suffix != ".pyc"}
+
+
+@pytest.fixture(scope="module")
+def target(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", folder, CHECKOUT)
+    return install(*folder.glob("*.whl"), folder / "installed")
+
+
+def test_a_git_url_installs_the_same_as_the_wheel_and_neither_lacks_a_file(target, tmp_path):
+    """From a commit of the working tree, so that what git ignores is left out."""
+    repository = tmp_path / "repository"
+    run(find_program("git"), "init", repository)
+    git = ["git", "--git-dir", repository / ".git", "--work-tree", CHECKOUT]
+    run(*git, "add", "--all", cwd=CHECKOUT)
+    run(*git, "-c", "user.name=Tests", "-c", "user.email=tests@localhost", "commit", "-m", "Tree")
+    files = contents(target)
+    assert contents(install(f"git+{repository.as_uri()}", tmp_path / "installed")) == files
+
+    wanted = run(*git, "ls-files", *PACKAGES, *CARRIED, cwd=CHECKOUT).splitlines()
+    wanted = {f"stoveops/{name}" if name.startswith(CARRIED) else name for name in wanted}
+    wanted |= {name.removesuffix(".po") + ".mo" for name in wanted if name.endswith(".po")}
+    assert {"stoveops/static/css/parts.css", "dashboard/templates/base.html"} < wanted
+    assert wanted - files.keys() == set()
+
+
 @pytest.fixture
-def installed(tmp_path):
-    """The wheel's files come first on the path. Its dependencies are this environment's."""
-    pip = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
-    target = tmp_path / "installed"
-    subprocess.run([*pip, "install", "--no-deps", "--target", target, CHECKOUT], check=True)
+def installed(target, tmp_path):
+    """The wheel's files come first on the path."""
     site = Installation(
         tmp_path / "home",
         PYTHONPATH=str(target),

@@ -11,6 +11,7 @@ from channels.layers import get_channel_layer
 
 from dashboard.live.hub import Mailbox, listening
 from stoveops.control.broadcast import group_name
+from stoveops.settings import services
 from tests.support.plant import SITE_FILE, sample
 
 IDLE_SECONDS = 5.5  # redis-py gives up a read after 5 s, which drops the core layer's listeners
@@ -29,7 +30,7 @@ def test_a_sample_is_stored_although_redis_hangs(embedded):
 
 def test_an_idle_feed_keeps_its_subscription(redis_url, settings, monkeypatch, caplog):
     monkeypatch.setenv("REDIS_URL", redis_url)
-    settings.CHANNEL_LAYERS = runpy.run_module("stoveops.settings.services")["CHANNEL_LAYERS"]
+    settings.CHANNEL_LAYERS = runpy.run_path(services.__file__)["CHANNEL_LAYERS"]
 
     async def hear_after_a_silence():
         with listening("test", mailbox := Mailbox()) as feed:
