@@ -53,7 +53,13 @@ class Recommendation(ValveTarget):
     time_ms = models.BigIntegerField(default=0, help_text="When it was made, on the plant's clock.")
 
     class Meta:
-        indexes = [models.Index(fields=["stove", "time_ms"], name="recommendations_by_time")]
+        indexes = [
+            models.Index(fields=["stove", "time_ms"], name="recommendations_by_time"),
+            models.Index(fields=["stove", "status", "time_ms"], name="recommendations_by_status"),
+            models.Index(
+                fields=["stove", "controller", "time_ms"], name="recommendations_by_maker"
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"{self.stove}: {self.positions}"
