@@ -29,9 +29,12 @@ def pytest_collection_modifyitems(config, items):
         items[:] = [
             item
             for item in items
-            if item.get_closest_marker("django_db")
-            or {"db", "transactional_db"} & set(item.fixturenames)
+            if _uses_database(item) and not item.get_closest_marker("one_database")
         ]
+
+
+def _uses_database(item):
+    return item.get_closest_marker("django_db") or {"db", "transactional_db"} & {*item.fixturenames}
 
 
 @pytest.hookimpl(wrapper=True)
