@@ -1,4 +1,4 @@
-"""Set-up changes, by each way of making them. Decisions and modes are in tests/control."""
+"""Set-up changes, by each way of making them. Decisions and modes are with the tick's tests."""
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile

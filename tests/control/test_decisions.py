@@ -73,6 +73,7 @@ def test_an_override_needs_a_reason_and_passes_the_guard(rig, supervisor):
 
 def test_a_rejection_brings_a_quiet_minute(rig, supervisor):
     decisions.reject(rig.upset(), supervisor)
+    assert AuditEntry.objects.get(action="reject").user == "supervisor"
     rig.feed(15)
     assert rig.control.recommendation is None
     rig.feed(10)

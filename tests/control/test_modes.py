@@ -87,3 +87,15 @@ def test_shadow_only_records_advice(rig, supervisor):
 def test_a_controller_must_be_in_service_to_be_chosen(rig, engineer):
     with pytest.raises(InputError, match="no 'rl' controller"):
         modes.choose_controllers(rig.stove, "expert", "rl", engineer)
+
+
+def test_each_change_of_mode_or_controller_is_audited(in_auto, supervisor, engineer):
+    modes.choose_controllers(in_auto.stove, "expert", "expert", engineer)
+    modes.set_mode(in_auto.stove, Mode.SHADOW, supervisor)
+    entries = AuditEntry.objects.filter(action__in=["mode", "controller"], stove=in_auto.name)
+    assert [(it.user, it.detail["after"]) for it in entries.order_by("pk")] == [
+        ("supervisor", "auto"),
+        ("engineer", {"main": "expert", "fallback": "expert"}),
+        ("(system)", "advisory"),
+        ("supervisor", "shadow"),
+    ]

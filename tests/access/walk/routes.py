@@ -67,6 +67,9 @@ PAGES = {
     "shifts:handover_entry": Rule(READER, SUPERVISOR, "note", NOTE),  # or its writer
     "shifts:handover_close": action(CREW, "note"),
     "shifts:handover_take": action(CREW, "handover"),
+    **each(PAGE, "trends", "index battery data"),
+    "cycles:battery": PAGE,
+    "cycles:replay": Rule(row="cycle"),
     **each(PAGE, "health", "index live"),
     "health:healthz": OPEN,
     "health:metrics": Rule(TOKEN),
