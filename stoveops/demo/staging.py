@@ -58,7 +58,8 @@ def run_up_to_now(battery: Battery) -> None:
             merge_readings(battery, ((to_ms(it.time), r) for it in hour for r in it.readings))
         for stove in battery.stoves_by_name.values():
             recut(stove, to_ms(start), to_ms(plant.time))
-    receive(battery, list(drive(plant, (now - plant.time) / HOUR, expert)))
+    last_hours = (timezone.now() - plant.time) / HOUR  # the rest took a while
+    receive(battery, list(drive(plant, last_hours, expert)))
     hand_over(battery.slug, plant)
 
 
