@@ -38,10 +38,12 @@ def chart(curves: Mapping[str, Sequence[float]]) -> SafeString:
     )
     return format_html(
         '<svg viewBox="-60 -10 800 240" width="800" role="img" fill="currentColor">'
+        "<title>{}</title>"
         '<path d="M0 0V200H560" fill="none" stroke="currentColor" opacity="0.3"/>{}'
         '<text x="-6" y="5" text-anchor="end">{} °C</text>'
         '<text x="-6" y="200" text-anchor="end">{} °C</text>'
         '<text y="220">0</text><text x="560" y="220" text-anchor="end">{} min</text></svg>',
+        ", ".join(map(str, curves)),
         lines,
         round(high),
         round(low),

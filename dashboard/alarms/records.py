@@ -97,6 +97,7 @@ def _figure(report: Report) -> dict[str, Any]:
         "data": [{"type": "bar", "name": _("Alarms"), **bars}],
         "layout": {
             "showlegend": False,
+            "xaxis": {"range": [report.period.start, report.period.stop]},
             "yaxis": {"rangemode": "tozero", "tickformat": "d", "dtick": max(1, report.peak // 5)},
         },
     }

@@ -1,12 +1,15 @@
 // Make an element's content equal to new HTML by changing only what differs, so that focus, hover
 // and scrolling survive. data-keep marks a chart, which is left alone; a changed data-key rebuilds.
 
+import { markScrollers } from "../scrollers.js";
+
 const MEANING = ["href", "name", "value", "formaction", "data-action", "data-time", "data-line"];
 
 export function patch(element, html) {
   const template = document.createElement("template");
   template.innerHTML = html;
   keepingFocus(element, () => patchChildren(element, template.content));
+  markScrollers(element);
 }
 
 /** Focus follows its control. If that has gone, focus rests on its box, never on another control. */
