@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from tests.support.accessibility import serious_findings
 from tests.support.shift import PASSWORD
 
 MARK_PAGE = "window.neverLeft = true"
@@ -23,6 +24,7 @@ def test_a_supervisor_takes_over_and_decides_by_keyboard_alone(advising, page):
     type_login(page, "supervisor", "mistyped")
     expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("password")
     expect(page.locator(".user")).to_have_text("operator")
+    assert serious_findings(page) == []
     page.keyboard.type(PASSWORD)
     page.keyboard.press("Enter")
     expect(page.locator(".user")).to_have_text("supervisor")

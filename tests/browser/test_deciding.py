@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from tests.support.accessibility import serious_findings
+
 SET_MODE = """async (mode) => {
     const body = new FormData(document.getElementById("act"));
     body.set("mode", mode);
@@ -68,6 +70,7 @@ def test_an_override_keeps_what_is_typed_through_updates_and_refusals(advising, 
     gas.press("Enter")
     expect(dialog.get_by_role("alert")).to_contain_text("20")
     expect(reason).to_have_value("Smoke at the stack")
+    assert serious_findings(page) == []
     gas.fill("54")
     gas.press("Enter")
     expect(page.locator(".task:visible")).to_contain_text("54.0 %")

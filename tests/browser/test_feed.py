@@ -73,3 +73,18 @@ def test_after_the_server_returns_the_chart_has_what_it_missed(screens, station,
         wait_for_dome_line(page, 1250)
         expect(page.locator(DOME)).to_have_text("1260")
     assert page.evaluate(DOME_LINE).count(None) == 2
+
+
+def test_a_tab_that_slept_is_brought_up_to_date_with_no_hole(station, page):
+    end = ago(0)
+    station.post(stretch(end - timedelta(seconds=240), 60))
+    station.open(page)
+    wait_for_dome_line(page, 1290)
+    tab = page.context.new_cdp_session(page)
+    tab.send("Page.setWebLifecycleState", {"state": "frozen"})
+    for age, dome in ((160, 1280.0), (80, 1270.0), (0, 1260.0)):
+        station.post(stretch(end - timedelta(seconds=age), 80, dome_temp=dome))
+    tab.send("Page.setWebLifecycleState", {"state": "active"})
+    expect(page.locator(DOME)).to_have_text("1260")
+    wait_for_dome_line(page, 1260)
+    assert {y and round(y) for y in page.evaluate(DOME_LINE)} == {1290, 1280, 1270, 1260}

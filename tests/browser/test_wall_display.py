@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.support.demo import log_in
+from tests.support.demo import add_display, log_in
 from tests.support.shift import PASSWORD
 
 DOME = '[data-stove="S1"] [data-signal="dome_temp"] b'
@@ -13,10 +13,8 @@ def as_after_an_upgrade(route):
 
 def test_a_wall_is_paired_follows_an_upgrade_and_goes_dark_when_revoked(station, browser, page):
     console = browser.new_page()
-    log_in(console, f"{station.url}/wall/{station.slug}/displays/", "engineer", PASSWORD)
-    console.get_by_label("Where it hangs").fill("North wall")
-    console.get_by_role("button", name="Add a display").click()
-    link, asked = console.locator("#link").input_value(), []
+    log_in(console, f"{station.url}/audit/", "engineer", PASSWORD)
+    link, asked = add_display(console, station.url, station.slug), []
     page.on("request", lambda request: asked.append(request.url))
 
     with station.feeding():

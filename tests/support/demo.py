@@ -20,3 +20,11 @@ def log_in(page, url, name, password):
     page.get_by_label("Username").fill(name)
     page.get_by_label("Password").fill(password)
     page.get_by_role("button", name="Log in").click()
+
+
+def add_display(page, url, slug):
+    """As the engineer who is logged in on this page. Gives the display's link."""
+    page.goto(f"{url}/wall/{slug}/displays/")
+    page.get_by_label("Where it hangs").fill("North wall")
+    page.get_by_role("button", name="Add a display").click()
+    return page.locator("#link").input_value()
