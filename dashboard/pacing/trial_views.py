@@ -25,6 +25,7 @@ from stoveops.pacing.proof.report import Report
 from stoveops.pacing.reports import export_cycles, report_of
 from stoveops.plant.models import Cycle
 from stoveops.speech import spoken
+from stoveops.transfer.export_choices import Format
 
 TRIALS_LISTED = 50
 CYCLES_LOOKED_AT = 4  # the newest of the first stove, to see whether the meters can serve a trial
@@ -96,7 +97,7 @@ def export(request: HttpRequest, slug: str, pk: int) -> HttpResponseBase:
     if form not in ("csv", "xlsx"):
         raise Http404
     pieces = export_cycles(_trial(slug, pk), form)
-    return streamed(request, pieces, form, f"{slug}-trial-{pk}.{form}")
+    return streamed(request, pieces, Format(form), f"{slug}-trial-{pk}.{form}")
 
 
 def _trial(slug: str, pk: int) -> Trial:

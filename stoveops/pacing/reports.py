@@ -30,7 +30,7 @@ def export_cycles(trial: Trial, form: str) -> Iterator[bytes]:
 
     blocks = list(trial.blocks.all())
     compared = {step.pair for step in report_of(trial, blocks).steps}
-    schema = {"block": int, "pair": int, "pair_counts": int}
+    schema: dict[str, type] = {"block": int, "pair": int, "pair_counts": int}
     schema |= dict.fromkeys(("arm", "controller", "stove", "light_off", "left_out"), str)
     schema |= dict.fromkeys(("set_point_c", *FIGURES), float)
     rows = [row for block in blocks for row in _rows(trial, block, compared)]

@@ -170,7 +170,7 @@ def _figures(design: TrialDesign, pairs: Sequence[Pair], blocks: Sequence[BlockR
 
 def _step(pairs: Sequence[Pair]) -> Step:
     own, fit = differences(pairs[-1:], log_gas)[0], compare(pairs, log_gas)
-    return Step(pairs[-1].number, _percent(own), fit and _change(fit, _percent))
+    return Step(pairs[-1].number, _percent(own), _change(fit, _percent) if fit else None)
 
 
 def _count_left_out(blocks: Sequence[BlockResult]) -> dict[LeftOut, tuple[int, int]]:
