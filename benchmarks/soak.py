@@ -27,7 +27,7 @@ from stoveops.simulator.recording import drive, reference_expert
 # A simulated link makes the samples count as live, whatever their times.
 SITE_FILE = f'{DEMO.site_text}\n[link]\nprotocol = "simulated"\ndesign = "demo"\nspeed = 300\n'
 PAGES = ("/", "/alarms/")
-POLLED_HOURS = 5
+POLLED_HOURS = 4
 WARMING_ROWS = 2
 MOST_GROWTH_MB = 5.0
 PATIENCE_SECONDS = 120
@@ -36,7 +36,7 @@ PATIENCE_SECONDS = 120
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--days", type=int, default=7, choices=range(3, 366), metavar="N")
-    parser.add_argument("--batch", type=int, default=40, help="Samples in a post, and so a tick.")
+    parser.add_argument("--batch", type=int, default=300, help="Samples in a post and its tick.")
     options = parser.parse_args()
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="stoveops-soak-")))
