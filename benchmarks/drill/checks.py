@@ -91,6 +91,11 @@ def _samples_of_each_read(seen: Evidence) -> Iterator[tuple[Read, list[Record]]]
 
 
 @check
+def recommendations_are_stored_as_they_were_shown(seen: Evidence, slack: float) -> Cases:
+    return ((offer, offer in seen.offers) for offer in seen.offered)
+
+
+@check
 def acknowledged_decisions_are_stored_once(seen: Evidence, slack: float) -> Cases:
     """Each is sent to both web servers at once, and only one may accept it."""
     audited = {it.recommendation: it.audit_entries for it in seen.decisions}

@@ -20,8 +20,8 @@ from websockets.exceptions import WebSocketException
 from websockets.sync.client import connect
 
 from benchmarks.drill.checks import LINKED
-from benchmarks.drill.evidence import Evidence, Frame, Message, Post, Record
-from benchmarks.drill.plant import domes_of, nudge
+from benchmarks.drill.evidence import Evidence, Frame, Message, Offer, Post, Record
+from benchmarks.drill.plant import domes_of, nudge, target_of
 from stoveops.plant.models import Stove
 from stoveops.process.advice import Valves
 from stoveops.process.samples import to_ms
@@ -151,6 +151,8 @@ def follow_feed(room: Room, host: str, slug: str, token: str) -> None:
         advisers = {name for it in stoves if it["finding"] for name in it["finding"]["advice"]}
         heading = (arrived, host, slug, panel["sequence"], panel["time_ms"])
         room.evidence.messages.append(Message(*heading, live, samples, in_auto, advisers))
+        for offer in filter(None, (stove["recommendation"] for stove in stoves)):
+            room.evidence.offered.add(Offer(offer["id"], target_of(Valves(**offer["target"]))))
         if panel["sequence"] > room.panels.get(slug, {}).get("sequence", -1):
             room.panels[slug] = panel
         if live and advisers:

@@ -18,6 +18,13 @@ class Record(Struct, frozen=True):
     domes: Domes
 
 
+class Offer(Struct, frozen=True):
+    """A recommendation."""
+
+    key: int
+    target: Target
+
+
 class Fault(Struct):
     kind: str
     began: float
@@ -99,10 +106,12 @@ class Evidence(Struct):
     posts: list[Post] = []
     decided: list[int] = []  # the recommendation of each decision that was acknowledged
     auto_asked: list[float] = []
+    offered: set[Offer] = field(default_factory=set)
     messages: list[Message] = []
     frames: list[Frame] = []
     # The database's.
     stored: set[Record] = field(default_factory=set)
+    offers: set[Offer] = field(default_factory=set)
     commands: list[StoredCommand] = []
     decisions: list[StoredDecision] = []
 

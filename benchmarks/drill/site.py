@@ -12,13 +12,13 @@ from django.db import connection
 from django.test import Client
 
 from benchmarks.drill.clients import record_of
-from benchmarks.drill.evidence import Evidence, StoredCommand, StoredDecision
+from benchmarks.drill.evidence import Evidence, Offer, StoredCommand, StoredDecision
 from benchmarks.drill.plant import target_of
 from stoveops.alarms.catalogue import Kind
 from stoveops.alarms.models import Alarm
 from stoveops.audit.models import AuditEntry
 from stoveops.commissioning.runs import store
-from stoveops.control.models import Command, Decision
+from stoveops.control.models import Command, Decision, Recommendation
 from stoveops.demo import learned
 from stoveops.plant.models import Battery
 from stoveops.plant.readings import END_OF_TIME_MS, load_samples
@@ -75,6 +75,7 @@ def read_back(evidence: Evidence) -> bool:
         )
         for it in Command.objects.select_related("stove")
     ]
+    evidence.offers = {Offer(it.pk, target_of(it.valves)) for it in Recommendation.objects.all()}
     approvals = AuditEntry.objects.filter(action=Decision.Kind.APPROVE)
     audited = Counter(entry.detail["decision"] for entry in approvals)
     evidence.decisions = [

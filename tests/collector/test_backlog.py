@@ -12,6 +12,7 @@ from stoveops.collector.forwarding import forward
 from stoveops.plant.readings import END_OF_TIME_MS, load_samples
 from tests.support.plant import sample
 
+SQLITE_FULL = 2
 START = datetime(2026, 3, 1, tzinfo=UTC)
 SAMPLES = [sample(START + timedelta(seconds=3 * number)) for number in range(5)]
 
@@ -27,13 +28,12 @@ def stored(battery):
 
 
 def test_a_commit_waits_for_the_disk(db):
-    question, full = {
-        "sqlite": ("PRAGMA synchronous", 2),
-        "postgresql": ("SHOW synchronous_commit", "on"),
-    }[connection.vendor]
+    """On PostgreSQL by our own wish, whatever the server's default. The drill kills that server."""
+    postgresql = "SELECT setting, source FROM pg_settings WHERE name = 'synchronous_commit'"
+    on_sqlite = connection.vendor == "sqlite"
     with connection.cursor() as cursor:
-        cursor.execute(question)
-        assert cursor.fetchone() == (full,)
+        cursor.execute("PRAGMA synchronous" if on_sqlite else postgresql)
+        assert cursor.fetchone() == ((SQLITE_FULL,) if on_sqlite else ("on", "client"))
 
 
 def test_a_crash_while_forwarding_stores_nothing_twice(battery, tmp_path, monkeypatch):

@@ -17,6 +17,7 @@ from tests.support.programs import find_program, free_port, is_listening
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 
 
+@pytest.mark.one_database
 def test_one_command_serves_every_protocol_and_check_link_reads_each(db, tmp_path, capsys):
     find_program("mosquitto")
     ports = {protocol: free_port() for protocol in PROTOCOLS}

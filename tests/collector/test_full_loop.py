@@ -12,7 +12,7 @@ from stoveops.process.advice import Valves
 from stoveops.simulator.faults import Fault, FaultKind
 from tests.collector.rig import FUNCTION_CODE, collecting, panel_of, wait_for_ticks
 from tests.links.sites import MODBUS, site_text
-from tests.support.plc import BURNING, PATIENT_TIMES, PROTOCOLS
+from tests.support.plc import BURNING, MQTT, OPCUA, PATIENT_TIMES
 from tests.support.programs import wait_until
 
 
@@ -32,7 +32,7 @@ def standing(rig):
     return wait_until(found.first, "a recommendation")
 
 
-@pytest.mark.parametrize("protocol", PROTOCOLS)
+@pytest.mark.parametrize("protocol", ["modbus", OPCUA, MQTT])
 def test_a_decision_and_then_auto_move_the_plcs_valve(rig):
     rig.arm()
     start = rig.plant.reading().gas_valve

@@ -13,10 +13,10 @@ from stoveops.plant.models import Reading
 from stoveops.process.signals import Phase
 from stoveops.simulator.faults import Fault, FaultKind
 from tests.collector.rig import wait_for_ticks
-from tests.support.plc import BURNING, PATIENT_TIMES, PROTOCOLS
+from tests.support.plc import BURNING, MQTT, OPCUA, PATIENT_TIMES
 from tests.support.programs import wait_until
 
-every_protocol = pytest.mark.parametrize("protocol", PROTOCOLS)
+every_protocol = pytest.mark.parametrize("protocol", ["modbus", OPCUA, MQTT])
 patient = pytest.mark.parametrize("times", [PATIENT_TIMES], ids=["patient"])
 
 
@@ -33,7 +33,7 @@ def test_a_cut_link_and_then_a_silent_one(rig):
     wait_until(lambda: rig.cable.open_connections == 1, "the abandoned connections to close")
 
 
-@pytest.mark.parametrize("protocol", ["modbus", "mqtt"])
+@pytest.mark.parametrize("protocol", ["modbus", MQTT])
 def test_a_frozen_gateway(rig):
     rig.start_idle_auto()
     rig.call(rig.plc.freeze, True)
@@ -105,7 +105,7 @@ def test_a_write_whose_reply_is_lost_is_unknown_and_not_repeated(rig):
     assert [each.result for each in rig.plant.received] == [Result.ACCEPTED] * 2
 
 
-@pytest.mark.parametrize("protocol", ["modbus", "mqtt"])
+@pytest.mark.parametrize("protocol", ["modbus", MQTT])
 def test_a_write_that_is_held_up_expires_in_the_plc(rig, protocol):
     rig.start_idle_auto()
     target = rig.plc.battery.stoves[BURNING].gas_valve.target

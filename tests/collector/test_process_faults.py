@@ -42,6 +42,7 @@ def test_a_standby_waits_then_takes_over_from_a_collector_killed_in_mid_write(
     assert (holder(), rig.link["problem"], second.returncode) == ("", str(STOPPED), 0)
 
 
+@pytest.mark.one_database
 def test_without_ticks_the_heartbeat_stops_and_nothing_is_written(rig, monkeypatch):
     rig.start_idle_auto()
     with monkeypatch.context() as patch:

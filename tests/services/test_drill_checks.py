@@ -8,6 +8,7 @@ from benchmarks.drill.evidence import (
     Fault,
     Frame,
     Message,
+    Offer,
     Post,
     Read,
     Record,
@@ -33,6 +34,8 @@ def sound_run():
         writes=[Write(100.2, "S2", 1, (50, None))],
         beats=[100, 103, 106, 124, 127],
         posts=[Post(108, 3, 503)],
+        offered={Offer(7, (50, None))},
+        offers={Offer(7, (50, None))},
         decided=[7],
         messages=[message(POLLS[0], host, in_auto=True) for host in "ab"] + [message(POLLS[-1])],
         stored=set(POLLS),
@@ -47,6 +50,9 @@ DAMAGE = {
     "polling_goes_on_while_the_collector_lives": lambda it: it.stored.difference_update(POLLS[3:5]),
     "no_sample_is_invented_or_stored_twice": lambda it: it.stored.add(
         Record(LINKED, 102_999, (103,))
+    ),
+    "recommendations_are_stored_as_they_were_shown": lambda it: it.offered.add(
+        Offer(7, (60, None))
     ),
     "acknowledged_decisions_are_stored_once": lambda it: it.decided.append(7),
     "commands_reach_the_plc_once_and_in_time": lambda it: it.writes.append(it.writes[0]),

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pytest
 from msgspec.structs import replace
 
 from stoveops.links.config import parse_link
@@ -23,6 +24,8 @@ from tests.support.cable import Cable
 from tests.support.programs import find_program, free_port
 
 PROTOCOLS = ["modbus", "opcua", "mqtt"]
+# A protocol never meets the database, so only one is repeated on PostgreSQL.
+OPCUA, MQTT = (pytest.param(it, marks=pytest.mark.one_database) for it in PROTOCOLS[1:])
 BURNING, BLOWING = "S2", "S1"  # at the simulator's default start
 SAMPLE_SECONDS = 0.25
 QUICK = replace(

@@ -56,7 +56,7 @@ class SteadyConsumer(Consumer):
     """Tries Redis every 2 s. Celery's own backs off to 30 s, and no setting reaches that."""
 
     def ensure_connected(self, conn: Connection) -> Connection:
-        conn.ensure_connection = partial(conn.ensure_connection, interval_step=0)
+        conn.ensure_connection = partial(conn.ensure_connection, interval_step=0)  # type: ignore[method-assign]
         return super().ensure_connected(conn)
 
 
