@@ -4,10 +4,12 @@ import os
 import sys
 
 from stoveops import home
+from stoveops.priority import yield_to_live_work
 from stoveops.process.errors import InputError
 from stoveops.usage import usage
 
 NEED_NO_SITE = {"help", "version", "check", "makemigrations", "simulate_plc", "build_demo_models"}
+LONG_JOBS = {"import_history", "undo_import", "export_history", "commission", "train_policy"}
 ASK_FOR_HELP = {"-h", "--help", "--version"}
 
 
@@ -24,6 +26,8 @@ def _run_command() -> None:
     from django.db import OperationalError, ProgrammingError
 
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "stoveops.settings")
+    if sys.argv[1] in LONG_JOBS:
+        yield_to_live_work()  # before any library starts its threads, which inherit it
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]  # whatever the locale
     try:
         if len(sys.argv) > 1 and ASK_FOR_HELP.isdisjoint(sys.argv):

@@ -1,5 +1,7 @@
+import os
 import re
 import sqlite3
+import sys
 
 import numpy as np
 import pytest
@@ -13,6 +15,7 @@ from stoveops.process.history import history_from_samples
 from stoveops.transfer.models import ImportRun
 from tests.historian.files import EXPECTED, EXPORTS, SHANGHAI_FILE, START
 from tests.support.history import store_history
+from tests.support.installation import Installation
 from tests.support.plant import sample
 from tests.support.programs import wait_until
 from tests.transfer.plant import command, cycles, import_text, standard, stored
@@ -84,3 +87,16 @@ def test_a_killed_import_can_be_undone_or_repeated(embedded, tmp_path):
     assert count() == 200_000
     assert database.execute("SELECT COUNT(*) FROM plant_phasespan").fetchone() == (1,)
     database.close()
+
+
+def test_the_command_lowers_its_priority_before_it_does_anything(tmp_path):
+    script = (
+        "import atexit, os, stoveops.cli\n"
+        "atexit.register(lambda: print(os.nice(0)))\n"
+        "stoveops.cli.main()"
+    )
+    site = Installation(tmp_path)
+    site.program = [sys.executable, "-c", script]
+    usual = os.nice(0)
+    assert int(site.attempt("import_history").stdout) == max(usual, 10)
+    assert int(site.attempt("serve").stdout) == usual

@@ -1,5 +1,4 @@
 import logging
-import os
 from argparse import ArgumentParser
 from functools import partial
 from time import monotonic
@@ -13,11 +12,11 @@ from django.db import connection
 from kombu import Connection
 
 from stoveops.celery import app
+from stoveops.priority import yield_to_live_work
 from stoveops.upkeep.presence import present
 
 logger = logging.getLogger(__name__)
 
-BATCH_NICENESS = 10  # so that long jobs yield to ticks
 CHECK_SECONDS = 0.25
 
 
@@ -34,7 +33,7 @@ class Command(BaseCommand):
         if queue == "control":
             _let_ticks_be_lost()
         else:
-            os.nice(BATCH_NICENESS)
+            yield_to_live_work()
         task_prerun.connect(ConnectionCheck(), weak=False)
         app.conf.worker_consumer = f"{__name__}:SteadyConsumer"
         worker_ready.connect(lambda **_: logger.info("Working on the %s queue.", queue), weak=False)

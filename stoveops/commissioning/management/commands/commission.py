@@ -1,4 +1,3 @@
-import os
 from argparse import SUPPRESS, ArgumentParser
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,7 +20,6 @@ from stoveops.home import home_folder
 from stoveops.plant.models import Battery
 from stoveops.process.errors import InputError
 
-BACKGROUND_NICENESS = 10  # the tick comes first
 TRIAL_HOURS = (0.5, 100)
 
 
@@ -44,8 +42,6 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["queued"]:
-            if hasattr(os, "nice"):
-                os.nice(BACKGROUND_NICENESS)
             carry_out(Run.objects.get(pk=options["queued"]), lambda stage, share: None)
             return
         run = _new_run(options)
