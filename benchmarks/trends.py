@@ -18,7 +18,7 @@ from tests.support.plant import SITE_FILE
 START = datetime(2025, 1, 1, tzinfo=UTC)
 SIMULATED_SECONDS = 3
 SIGNALS = ("dome_temp", "waste_gas_temp", "blast_temp")  # what the page opens with
-ROUNDS, RAW_ROUNDS = 15, 3
+ROUNDS, RAW_ROUNDS = 9, 3
 
 # The best that raw rows allow: the database boils them down, and only buckets leave it.
 FROM_RAW_ROWS = f"""
@@ -85,8 +85,8 @@ def measure(days: int, sample_seconds: int) -> None:
     highs = zip((high for line in domes for high in line["high"]), raw(), strict=True)
     assert all(abs(high - row[2]) < 0.06 for high, row in highs), "the two ways disagree"
 
-    raw_ms, ours_ms = median_ms(raw, RAW_ROUNDS)[0], median_ms(partial(get, month))[0]
-    print(f"  30 days from raw rows, the query alone {raw_ms:8.0f} ms")
+    (raw_ms, raw_cpu), ours_ms = median_ms(raw, RAW_ROUNDS), median_ms(partial(get, month))[0]
+    print(f"  30 days from raw rows, the query alone {raw_ms:8.0f} ms, {raw_cpu:4.0f} of CPU")
     faster = f"{raw_ms / ours_ms:.0f}x faster"
     print(f"  30 days from rollups, the whole request{ours_ms:8.0f} ms, {faster}")
     replayed = Cycle.objects.filter(finished=True).last()

@@ -25,7 +25,8 @@ export function poll(url, show, everyMs = EVERY_MS) {
     const text = response?.ok ? await response.text().catch(() => null) : null;
     if (number !== asked) return; // a newer answer is on its way
     failures = text === null ? failures + 1 : 0;
-    timer = setTimeout(ask, failures ? EVERY_MS : pause());
+    // Once the answer is shown, since that may change the pause, and even if showing it fails.
+    queueMicrotask(() => (timer = setTimeout(ask, failures ? EVERY_MS : pause())));
     if (!failures) show("live", text, response.headers);
     else if (failures >= LOST_AFTER_FAILURES) show(isShutOut(response) ? "logged-out" : "lost");
   }

@@ -1,5 +1,6 @@
 import csv
 import io
+from datetime import timedelta
 
 import pytest
 from django.utils import timezone
@@ -14,7 +15,7 @@ from stoveops.plant.sites import save_site
 from stoveops.process.advice import Valves
 from tests.support.history import store_history
 from tests.support.shift import site_named, stretch, upset
-from tests.support.steady import steady_history
+from tests.support.steady import START, steady_history
 
 
 def words(response):
@@ -80,13 +81,13 @@ def test_an_imported_cycle_replays_and_says_that_it_has_no_advice(worked, reader
 
 
 def test_a_replay_shows_the_advice_and_what_people_did(battery, reader, supervisor, monkeypatch):
-    now = timezone.now()
+    now = START
     monkeypatch.setattr(timezone, "now", lambda: now)
     receive(battery, upset(now))
-    asked = Recommendation.objects.get(status="standing")
+    asked = Recommendation.objects.get(status="standing", stove__name="S1")
     decisions.override(asked, supervisor, Valves(gas=54.5), "<b>Holder</b> is low")
     for _ in range(2):
-        now += timezone.timedelta(seconds=30)
+        now += timedelta(seconds=30)
         receive(battery, stretch(now, 30, waste_gas_temp=420.0))
 
     response = reader.get(f"/cycles/test/{asked.stove.cycles.get().pk}/")
