@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from stoveops.plant.models import Rollup, StaleStretch, Stove
-from stoveops.plant.prepared import fetch
+from stoveops.plant.prepared import execute, fetch
 from stoveops.plant.readings import END_OF_TIME_MS
 from stoveops.process.buckets import HOUR_MS, MINUTE_MS
 
@@ -41,7 +41,7 @@ def without(stretch: Stretch, holes: Iterable[Stretch]) -> list[Stretch]:
 
 
 def tail_ms(stove: Stove) -> int:
-    return Stove.objects.filter(pk=stove.pk).values_list("rolled_ms", flat=True).get()
+    return fetch("SELECT rolled_ms FROM plant_stove WHERE id = %s", stove.pk)[0][0]
 
 
 def mark_stale(stove: Stove, first_ms: int, last_ms: int) -> None:
@@ -59,7 +59,7 @@ def add_stale(stove: Stove, first_ms: int, end_ms: int) -> None:
 def move_tail(stove: Stove, to_ms: int, rolled_from_ms: int = END_OF_TIME_MS) -> None:
     """Call with the timeline locked. The hours that leave the tail turn stale, unless rolled up."""
     add_stale(stove, tail_ms(stove), min(to_ms, rolled_from_ms))
-    Stove.objects.filter(pk=stove.pk).update(rolled_ms=to_ms)
+    execute("UPDATE plant_stove SET rolled_ms = %s WHERE id = %s", to_ms, stove.pk)
 
 
 def stale_stretches(stove: Stove) -> list[Stretch]:

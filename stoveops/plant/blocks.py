@@ -4,16 +4,24 @@ import zlib
 from typing import NamedTuple
 
 import numpy as np
-from django.db import connection
 
 from stoveops.plant.models import Stove
-from stoveops.plant.prepared import execute, fetch
+from stoveops.plant.prepared import execute, fetch, prepared_cursor
 from stoveops.process.buckets import COLUMNS, DAY_MS, HOUR_MS, MINUTE_MS, STATISTICS, Buckets
 
 
 class Level(NamedTuple):
     step_ms: int
     block_ms: int
+
+
+class Packed(NamedTuple):
+    """What is to replace the whole blocks between two times."""
+
+    level: Level
+    first_ms: int
+    end_ms: int
+    blocks: dict[int, bytes]  # by start
 
 
 # A block has some hundred rows: few reads for a long trend, and little to rewrite for one hour.
@@ -43,15 +51,17 @@ def read(stove: Stove, level: Level, first_ms: int, end_ms: int) -> Buckets:
     ).between(first_ms, end_ms)
 
 
-def write(stove: Stove, level: Level, first_ms: int, end_ms: int, buckets: Buckets) -> None:
-    """Replace the whole blocks between two times. Sealed ones stay as they are."""
-    where = (stove.pk, level.step_ms, first_ms, end_ms)
+def pack(level: Level, first_ms: int, end_ms: int, buckets: Buckets) -> Packed:
+    starts_ms = np.unique(buckets.start_ms // level.block_ms * level.block_ms).tolist()
+    return Packed(level, first_ms, end_ms, {ms: _packed(level, ms, buckets) for ms in starts_ms})
+
+
+def write(stove: Stove, packed: Packed) -> None:
+    """Sealed blocks stay as they are."""
+    where = (stove.pk, packed.level.step_ms, packed.first_ms, packed.end_ms)
     execute(f"DELETE FROM plant_rollup WHERE {_WHERE} AND NOT sealed", *where)
-    rows = [
-        (stove.pk, level.step_ms, start_ms, _packed(level, start_ms, buckets))
-        for start_ms in np.unique(buckets.start_ms // level.block_ms * level.block_ms).tolist()
-    ]
-    with connection.cursor() as cursor:
+    rows = [(stove.pk, packed.level.step_ms, *block) for block in packed.blocks.items()]
+    with prepared_cursor() as cursor:
         cursor.executemany(
             """INSERT INTO plant_rollup (stove_id, step_ms, start_ms, packed, sealed)
                VALUES (%s, %s, %s, %s, FALSE) ON CONFLICT DO NOTHING""",

@@ -1,13 +1,14 @@
 """Keep the rollups up with the readings, a few hours to a transaction."""
 
-from collections.abc import Callable
-from itertools import pairwise
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 from django.utils import timezone
 
 from stoveops.plant import backlog, blocks
 from stoveops.plant.backlog import Stretch, widened
-from stoveops.plant.blocks import LEVELS, MINUTES
+from stoveops.plant.blocks import LEVELS, MINUTES, Packed
 from stoveops.plant.models import Stove
 from stoveops.plant.prepared import fetch
 from stoveops.plant.rollups import minutes_from_readings
@@ -41,9 +42,18 @@ def is_blank(stove: Stove, hours: Stretch) -> bool:
     return hours[1] < to_ms(timezone.now()) and backlog.newest_ms(stove, *hours) is None
 
 
-def fill_blank(stove: Stove, hours: Stretch, minutes: Buckets) -> None:
-    """For an import, which has the readings at hand. Call in the transaction that stores them."""
-    _store(stove, hours, minutes)
+@contextmanager
+def filling_blank(stove: Stove, hours: Stretch, minutes: Callable[[], Buckets]) -> Iterator[None]:
+    """For an import, which has the readings at hand. Store them inside this, in one transaction.
+
+    Another thread rolls them up while the database is busy with them.
+    """
+    coarser = _coarser_blocks(stove, hours)
+    with ThreadPoolExecutor(1) as helper:
+        packing = helper.submit(lambda: _repacked(hours, minutes(), coarser))
+        yield
+    for packed in packing.result():
+        blocks.write(stove, packed)
     if backlog.tail_ms(stove) < hours[1]:
         backlog.move_tail(stove, hours[1], rolled_from_ms=hours[0])
 
@@ -68,21 +78,22 @@ def _redo_newest(stove: Stove) -> None:
     longest_ms = hours_per_transaction_ms(stove)
     pieces = backlog.pieces_with_history(stove, (stale.first_ms, stale.end_ms), longest_ms)
     if hours := next(pieces, None):
-        _store(stove, hours, minutes_from_readings(stove, *hours))
+        minutes = minutes_from_readings(stove, *hours)
+        for packed in _repacked(hours, minutes, _coarser_blocks(stove, hours)):
+            blocks.write(stove, packed)
         backlog.add_stale(stove, stale.first_ms, hours[0])
 
 
-def _store(stove: Stove, hours: Stretch, minutes: Buckets) -> None:
-    """Replace these hours on every level."""
-    blocks.write(stove, MINUTES, *hours, minutes)
-    changed, known, buckets = hours, hours, minutes
-    for finer, level in pairwise(LEVELS):
-        changed = widened(changed, level.step_ms)
-        if changed[0] < known[0] or changed[1] > known[1]:
-            buckets = blocks.read(stove, finer, *changed)
-        fresh = buckets.between(*changed).widened(level.step_ms)
-        known = widened(changed, level.block_ms)
-        stored = blocks.read(stove, level, *known)
-        kept = [stored.between(*part) for part in backlog.without(known, [changed])]
-        buckets = Buckets.joined([*kept, fresh])
-        blocks.write(stove, level, *known, buckets)
+def _coarser_blocks(stove: Stove, hours: Stretch) -> list[Buckets]:
+    return [blocks.read(stove, level, *widened(hours, level.block_ms)) for level in LEVELS[1:]]
+
+
+def _repacked(hours: Stretch, minutes: Buckets, coarser: list[Buckets]) -> list[Packed]:
+    """Every level with these hours replaced. A level's buckets lie within the last one's blocks."""
+    packed, buckets = [blocks.pack(MINUTES, *hours, minutes)], minutes
+    for level, stored in zip(LEVELS[1:], coarser, strict=True):
+        changed, whole = widened(hours, level.step_ms), widened(hours, level.block_ms)
+        kept = [stored.between(*part) for part in backlog.without(whole, [changed])]
+        buckets = Buckets.joined([*kept, buckets.between(*changed).widened(level.step_ms)])
+        packed.append(blocks.pack(level, *whole, buckets))
+    return packed

@@ -13,9 +13,9 @@ from msgspec.structs import asdict
 from stoveops.plant.backlog import hours_around, mark_stale, sealed_hours
 from stoveops.plant.models import Battery, Cycle, PhaseSpan, Stove
 from stoveops.plant.prepared import execute, fetch, locking
-from stoveops.plant.readings import END_OF_TIME_MS, load_columns
+from stoveops.plant.readings import END_OF_TIME_MS
 from stoveops.process.blast_heat import HANDOVER_MS
-from stoveops.process.buckets import DAY_MS, HOUR_MS, Times
+from stoveops.process.buckets import DAY_MS, HOUR_MS, PHASE_SLOTS, Times
 from stoveops.process.cycles import CutCycle, Span, cut_cycles, cut_spans
 from stoveops.process.history import PHASE_CODES
 from stoveops.process.signals import Phase, Reading
@@ -25,6 +25,11 @@ PAUSE_SECONDS = 0.03
 STAND_IN_MS = 1000  # between the made-up readings of a span whose own are gone
 
 _LOCK = "SELECT latest_ms FROM plant_battery battery WHERE id = %s"
+# As one text, because an import reads all of these back and a tuple for each is slow.
+_PHASES = f"""
+    SELECT {{}}(CAST(time_ms * {PHASE_SLOTS} + phase AS TEXT), ' ') FROM plant_reading
+    WHERE stove_id = %s AND time_ms BETWEEN %s AND %s
+"""
 # A blow's heat depends on the stoves that it overlaps, so this reaches all of the battery's.
 _OUTDATE_BLOWS = """
     UPDATE plant_cycle SET outdated = TRUE
@@ -109,7 +114,10 @@ def _recut_spans(stove: Stove, site: Site, first_ms: int, last_ms: int) -> None:
 
 def _phases(stove: Stove, spans: list[PhaseSpan], low: int, high: int) -> Times:
     """Rows of time and phase code. In a sealed hour, the spans stand in for the readings."""
-    rows = load_columns(stove, ["phase"], low, high).astype(np.int64)
+    joining = "STRING_AGG" if connection.vendor == "postgresql" else "GROUP_CONCAT"
+    listed = fetch(_PHASES.format(joining), stove.pk, low, high)[0][0] or ""
+    keys = np.sort(np.fromstring(listed, np.int64, sep=" "))
+    rows = np.column_stack(np.divmod(keys, PHASE_SLOTS))
     if not (sealed := sealed_hours(stove, *hours_around(low, high))):
         return rows
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from copy import copy
+from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
@@ -109,9 +110,8 @@ class _Stretch:
     ) -> None:
         every = minutes.between(first_ms // MINUTE_MS * MINUTE_MS, last_ms + 1)
         self.minutes = every.during(phase) if phase else every
-        self.whole = self.minutes.whole()
         # The first and last minutes reach beyond the stretch, into other phases.
-        outside = np.isin(every.start_ms // MINUTE_MS, np.array([first_ms, last_ms]) // MINUTE_MS)
+        outside = (every.start_ms <= first_ms) | (every.start_ms > last_ms - MINUTE_MS)
         inner_seconds = max(last_ms // MINUTE_MS - first_ms // MINUTE_MS - 1, 0) * 60
         unseen = max(inner_seconds - float(every.seconds()[~outside].sum()), 0)
         self.coverage = 1 - unseen / max(inner_seconds, 1)
@@ -119,6 +119,10 @@ class _Stretch:
         unknown = float(every.seconds()[~outside & (every.phase == 0)].sum()) if phase else 0
         self.seconds = float(self.minutes.seconds().sum())
         self.seconds += unseen + unknown if self.seconds else 0
+
+    @cached_property
+    def whole(self) -> Buckets:
+        return self.minutes.whole()
 
     def worked(self, signal: str, site: Site) -> bool:
         minutes = self.minutes

@@ -4,7 +4,6 @@ from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
-import polars as pl
 from django.db import connection
 
 from stoveops.historian.merge import Merged
@@ -20,6 +19,10 @@ from stoveops.process.signals import SIGNALS
 CHUNK_ROWS = 7_200
 # One statement for many rows crosses from Python into SQLite once, and frees the GIL as it runs.
 ROWS_PER_STATEMENT = 400
+
+# PostgreSQL's binary format, which spares both sides the turning of numbers into text and back.
+_COPY_HEADER, _COPY_TRAILER = b"PGCOPY\n\xff\r\n\0" + bytes(8), b"\xff\xff"
+_COPY_TYPES = {"stove_id": ">i8", "time_ms": ">i8", "phase": ">i2", "bad": ">i4"}
 
 
 def chunks(rows: Rows) -> list[Rows]:
@@ -43,10 +46,11 @@ def write_merged(stove: Stove, merged: Merged) -> None:
     first_ms, last_ms = int(rows.time[0]), int(rows.time[-1])
     # Rolling up what is at hand saves reading it all back, which would nearly double the time.
     if rolling.is_blank(stove, hours := hours_around(first_ms, last_ms)):
-        minutes = Buckets.of_readings(rows.time, rows.phase, rows.values.T, stove.battery.site)
-        rolling.fill_blank(stove, hours, minutes)
-    else:
-        mark_stale(stove, first_ms, last_ms)
+        columns = rows.time, rows.phase, rows.values.T, stove.battery.site
+        with rolling.filling_blank(stove, hours, lambda: Buckets.of_readings(*columns)):
+            insert_rows(stove, rows)
+        return
+    mark_stale(stove, first_ms, last_ms)
     delete_rows(stove, merged.rows.time[merged.changed])
     insert_rows(stove, rows)
 
@@ -73,11 +77,27 @@ def insert_rows(stove: Stove, rows: Rows) -> None:
 
 
 def _copy(stove_id: int, columns: dict[str, np.ndarray]) -> None:
-    frame = pl.DataFrame(columns, nan_to_null=True).with_columns(stove_id=stove_id)
-    statement = f"COPY plant_reading ({', '.join(frame.columns)}) FROM STDIN (FORMAT csv)"
+    columns = {"stove_id": np.full_like(columns["time_ms"], stove_id), **columns}
+    statement = f"COPY plant_reading ({', '.join(columns)}) FROM STDIN (FORMAT binary)"
     with connection.cursor() as cursor, connection.wrap_database_errors:  # noqa: SIM117
         with cursor.copy(statement) as copy:
-            copy.write(frame.write_csv(include_header=False))
+            copy.write(_COPY_HEADER + _copy_tuples(columns) + _COPY_TRAILER)
+
+
+def _copy_tuples(columns: dict[str, np.ndarray]) -> bytes:
+    """Each is a count of fields, then a length and a value for each. NULL is -1 with no value."""
+    fields = [("count", ">i2")]
+    for name in columns:
+        fields += [(f"{name} length", ">i4"), (name, _COPY_TYPES.get(name, ">f8"))]
+    table = np.empty(len(columns["time_ms"]), fields)
+    table["count"] = len(columns)
+    sent = np.ones((len(table), table.itemsize // 2), bool)  # of each pair of bytes
+    for name, values in columns.items():
+        kind, offset = table.dtype.fields[name][:2]  # type: ignore[index]
+        null = np.isnan(values)
+        table[name], table[f"{name} length"] = values, np.where(null, -1, kind.itemsize)
+        sent[null, offset // 2 : (offset + kind.itemsize) // 2] = False
+    return table.view(np.uint16)[sent.ravel()].tobytes()
 
 
 def _insert(stove_id: int, columns: dict[str, np.ndarray]) -> None:

@@ -1,6 +1,8 @@
 """Carrying out an import."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import suppress
 from typing import IO
 
@@ -34,6 +36,8 @@ READING_SHARE = 0.3  # of the progress bar
 # Engineers review candidates one by one. Commissioning makes cases of the older cycles.
 CANDIDATE_DAYS = 7
 UNFINISHED = "The readings end before the cycle does."
+
+Window = dict[str, Rows]  # by stove
 
 
 def carry_out(run: ImportRun, file: IO[bytes], watcher: Watcher | None = None) -> ImportReport:
@@ -71,7 +75,8 @@ class _Import:
             with transaction.atomic():
                 self._attempt.update(status=ImportRun.Status.STORING)
                 self._audit(f"Began to import {run.file_name} (import {run.pk}).")
-        self._take_windows()
+        with ThreadPoolExecutor(1) as helper:
+            self._take_windows(_one_ahead(self._export.windows, helper))
         self._count_cycles()
         if run.dry_run:
             return self._close(ImportRun.Status.CHECKED)
@@ -89,8 +94,8 @@ class _Import:
             )
             return self._close(ImportRun.Status.DONE)
 
-    def _take_windows(self) -> None:
-        for done, window in enumerate(self._export.windows, 1):
+    def _take_windows(self, windows: Iterator[Window]) -> None:
+        for done, window in enumerate(windows, 1):
             for name, rows in window.items():
                 stove = self._battery.stoves_by_name[name]
                 take = self._try if self._run.dry_run else self._store
@@ -166,6 +171,14 @@ class _Import:
 
     def _audit(self, summary: str) -> None:
         record(self._run.user, "import", summary, battery=self._battery.slug)
+
+
+def _one_ahead(windows: Iterator[Window], helper: Executor) -> Iterator[Window]:
+    """The next window is aligned while the database takes this one."""
+    upcoming = helper.submit(lambda: next(windows, None))
+    while (window := upcoming.result()) is not None:
+        upcoming = helper.submit(lambda: next(windows, None))
+        yield window
 
 
 def _merged(stove: Stove, rows: Rows) -> Merged:
