@@ -19,9 +19,13 @@ def departures(stoves: list[Stove], period: range) -> list[Decision]:
 
 def control_changes(battery: Battery, period: range) -> list[tuple[int, AuditEntry]]:
     """Who changed a mode, a controller or the demand, and why, timed by the plant's clock."""
-    changes = AuditEntry.objects.filter(battery=battery.slug, action__in=CONTROL_ACTIONS)
+    changes = AuditEntry.objects.filter(action__in=CONTROL_ACTIONS)
     if battery.simulated:
         timed = changes.filter(detail__time_ms__gte=period.start, detail__time_ms__lt=period.stop)
-        return [(entry.detail["time_ms"], entry) for entry in timed.order_by("pk")]
+        own = timed.filter(battery=battery.slug).order_by("pk")
+        return [(entry.detail["time_ms"], entry) for entry in own]
     during = changes.filter(time__gte=from_ms(period.start), time__lt=from_ms(period.stop))
-    return [(to_ms(entry.time), entry) for entry in during.order_by("time", "pk")]
+    # Asked for the battery too, SQLite would walk that index through the whole log.
+    return [
+        (to_ms(it.time), it) for it in during.order_by("time", "pk") if it.battery == battery.slug
+    ]
