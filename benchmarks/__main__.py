@@ -17,6 +17,7 @@ BENCHMARKS = [
     "cases",
     "history",
     "trends",
+    "shifts",
     "collector",
     "alarms",
 ]

@@ -119,8 +119,9 @@ class Chosen:
 
     def page(self, request: HttpRequest, name: str, context: dict[str, Any]) -> HttpResponse:
         """The page, or only its live part when the page itself asks for that."""
-        context = {"battery": self.battery, "chosen": self, "part": f"shifts/{name}.html"} | context
-        template = context["part"] if "live" in request.GET else "shifts/live_page.html"
+        part = f"shifts/{name}.html"
+        context = {"battery": self.battery, "chosen": self, "part": part} | context
+        template = part if "live" in request.GET else "shifts/live_page.html"
         refused = self.fault or request.method == "POST"  # one that succeeds is redirected
         status = HTTPStatus.BAD_REQUEST if refused else HTTPStatus.OK
         return render(request, template, context, status=status)

@@ -87,7 +87,8 @@ def _breach(breach: Breach) -> dict[str, Any]:
     signal = SIGNALS[breach.signal]
     decimals = max(signal.decimals, 1)
     worst, limit = (f"{number(it, decimals)} {signal.unit}" for it in (breach.worst, breach.limit))
-    return breach._asdict() | {"signal": signal_label(signal.name), "worst": worst, "limit": limit}
+    shown = {"label": signal_label(signal.name), "worst": worst, "limit": limit}
+    return breach._asdict() | shown | {"seconds": 60 * breach.minutes}
 
 
 def _last_heard(chosen: Chosen, found: Report) -> Shift | None:

@@ -68,7 +68,9 @@ class Summary:
         report = self.report
         by_mode = report.modes.seconds([stove], report.period)
         on_gas = report.minutes.on_gas_seconds[report.stoves.index(stove)].sum()
-        labelled = [(MODES[Mode(mode)], seconds) for mode, seconds in by_mode.items()]
+        labelled: list[tuple[Any, float]] = [
+            (MODES[Mode(mode)], seconds) for mode, seconds in by_mode.items()
+        ]
         if (unseen := on_gas - sum(by_mode.values())) > LEAST_UNSEEN_SECONDS:
             labelled.append((_("Not recorded"), unseen))
         return labelled

@@ -139,8 +139,8 @@ def _figure(found: Comparison, period: range) -> dict[str, Any]:
     steps = {ms: tally for ms, tally in found.over_time.items() if tally.agreement is not None}
     holds = [tally.both_hold or 0 for tally in steps.values()]
     moves = [(tally.agreement or 0) - (tally.both_hold or 0) for tally in steps.values()]
-    bars = {"type": "bar", "x": [ms + found.step_ms // 2 for ms in steps]}
-    bars |= {"width": 0.85 * found.step_ms}
+    middles = [ms + found.step_ms // 2 for ms in steps]
+    bars = {"type": "bar", "x": middles, "width": 0.85 * found.step_ms}
     parts = [
         (_("Both hold"), holds, "--edge/0.55"),
         (_("Both move the same way"), moves, "--pen-2"),

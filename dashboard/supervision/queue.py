@@ -29,10 +29,10 @@ def queue(request: HttpRequest) -> HttpResponse:
     page = Paginator(batteries, BATTERIES_ON_A_PAGE).get_page(request.GET.get("page"))
     if not page:
         return render(request, "room/no_battery.html")
-    sections = []
+    sections, language = [], get_language() or "en"
     for battery in page:
         supervises = Role.SUPERVISOR in roles_of(request.user, battery)
-        screen = Screen(battery.slug, language=get_language(), supervises=supervises, view="queue")
+        screen = Screen(battery.slug, language=language, supervises=supervises, view="queue")
         sections.append((screen, render_frame(screen, Desk.load(battery.pk)).html))
     context: dict[str, Any] = {"sections": sections, "page": page}
     if any(screen.supervises for screen, _ in sections):

@@ -1,11 +1,16 @@
 """How logs and reports write times and shares: `{% load shifts %}`."""
 
+from urllib.parse import urlencode
+
 from django import template
+from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from dashboard.room.words import NO_VALUE, controller_label
 from stoveops.plant.models import Battery
 from stoveops.process.samples import from_ms
+
+AROUND_MS = 600_000
 
 register = template.Library()
 register.filter("controller", controller_label)
@@ -34,6 +39,16 @@ def duration(seconds: float) -> str:
     if minutes < 60:
         return _("%(minutes)d min") % {"minutes": minutes}
     return _("%(hours)d h %(minutes)02d min") % {"hours": minutes // 60, "minutes": minutes % 60}
+
+
+@register.simple_tag
+def trend_url(battery: Battery, start_ms: int, seconds: float, stove: str, *signals: str) -> str:
+    """Of something that happened, with some minutes either side. No stove is all of them."""
+    ends = (start_ms - AROUND_MS, start_ms + round(1000 * seconds) + AROUND_MS)
+    start, end = (from_ms(time_ms).isoformat() for time_ms in ends)
+    stove = stove if stove in battery.site.battery.stoves else ""
+    query = urlencode({"start": start, "end": end, "stove": stove, "signal": signals}, doseq=True)
+    return f"{reverse('trends:battery', args=[battery.slug])}?{query}"
 
 
 def _written(time_ms: int, battery: Battery, form: str) -> str:

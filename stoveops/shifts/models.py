@@ -95,7 +95,8 @@ class LogEntry(models.Model):
         return f"{self.user}: {self.kind}"
 
     def save(self, **options: Any) -> None:
-        super().save(**options | {"force_insert": True})
+        options["force_insert"] = True
+        super().save(**options)
 
     def delete(self, *args: Any, **options: Any) -> NoReturn:
         raise AppendOnlyError("Log entries cannot be deleted.")

@@ -27,7 +27,7 @@ from stoveops.shifts.minutes import Minutes
 from stoveops.shifts.modes import ModeLog
 from stoveops.shifts.ticks import overlap
 
-# With less of a period metered, its ratio of gas to heat says more of the gaps than of the firing.
+# Of the time with readings. With less, gas per unit of heat says more of faults than of firing.
 LEAST_METERED = 0.5
 
 
@@ -110,7 +110,7 @@ class Report:
         known = minutes.metered[at]
         metered = share(known.sum(), len(known))
         gas, heat = (table[:, at][:, known].sum() for table in (minutes.gas, minutes.heat))
-        enough = (metered or 0) >= LEAST_METERED
+        enough = known.sum() >= LEAST_METERED * minutes.seconds[:, at].any(axis=0).sum()
         return {"gas_per_heat": share(gas, heat) if enough else None, "metered": metered}
 
     def _whole_cycles(self, period: range, stoves: list[Stove]) -> dict[str, Any]:

@@ -71,6 +71,7 @@ def test_a_gap_counts_for_nothing_and_shows_in_the_coverage(battery):
     whole, gap = figures(battery), figures(battery, range(at(4), at(6)))
     assert (whole.gas, whole.coverage) == pytest.approx((4 * GAS, 4 / 6))
     assert whole.gas_per_heat == pytest.approx(393.23, abs=0.05)
+    assert figures(battery, range(at(3), at(6))).gas_per_heat == pytest.approx(393.23, abs=0.05)
     assert (gap.coverage, gap.gas, gap.blast_mean, gap.blast_lowest) == (0, None, None, None)
 
 

@@ -129,6 +129,15 @@ def test_the_summary_tells_of_modes_and_overrides(client, battery, supervisor, c
         assert "Overrides 1" in page
 
 
+def test_a_fast_simulation_files_a_change_of_mode_by_its_own_clock(client, supervisor):
+    battery = save_site(site_named("test") + '[link]\nprotocol = "simulated"\n', "tests")
+    receive(battery, stretch(from_ms(at(15)), 6))
+    modes.set_mode(battery.stoves_by_name["S2"], Mode.OFF, supervisor)
+    client.force_login(supervisor)
+    assert "16:00 S2 supervisor Set the mode to off." in words(client.get(LOG))
+    assert "Set the mode" not in words(client.get(LOG + EARLY))
+
+
 def test_shelved_alarms_and_bad_instruments_show_in_every_shift_that_they_last(
     client, battery, supervisor, clock
 ):

@@ -2,6 +2,7 @@ import csv
 import io
 import re
 from datetime import UTC, datetime
+from html import unescape
 
 import numpy as np
 import openpyxl
@@ -38,6 +39,16 @@ def test_a_site_with_only_imported_history_opens_on_its_last_shift(client, batte
     assert "Gas per unit of blast heat 393.2 Nm³/GJ" in page
     assert "Gas burnt Nm³ 864,000 " in page and "Lowest blast temperature °C 1149.0 " in page
     assert "Go to the last shift with readings" in words(client.get("/reports/?shift="))
+
+
+def test_a_breach_is_listed_with_the_way_to_its_trend(client, battery):
+    history = steady_history(7)
+    history["S2"].signals["gas_pressure"][5 * 120 + 1] = 1.5
+    store_history(battery, history)
+    response = client.get(REPORTS)
+    assert "06:00 Gas pressure 1 1.50 kPa 2.00 kPa" in words(response)
+    link = unescape(re.search(r'href="(/trends/[^"]*start=[^"]*)"', response.text)[1])
+    assert "signal=gas_pressure" in link and client.get(link).status_code == 200
 
 
 def test_a_gap_breaks_the_line_and_marks_the_figures_that_rest_on_it(client, battery):

@@ -1,5 +1,6 @@
 import json
 import re
+from html import unescape
 
 import pytest
 
@@ -23,6 +24,8 @@ def test_it_shows_agreement_disagreements_and_what_the_dome_did(client, battery)
     assert "Expert Opened further 2 2 min Few 2 +0.0 +5.0 0.0 +5.0" in page
     assert "2026-03-14 02:30:00 S1 2 min Less gas More gas +0.0 Neither -1.0 -1.0" in page
     assert page.count("against") == 1 + 3, "the heading, and each pair that advised"
+    link = re.search(r'href="(/trends/[^"]*start=[^"]*)"', client.get(PAGE).text)[1]
+    assert "stove=S1" in link and client.get(unescape(link)).status_code == 200
     assert "02:30:00" not in words(client.get(PAGE, {"followed": 0}))
     assert "gave no advice" in words(client.get(PAGE, {"stove": "S2"}))
     assert "gave no advice" in words(client.get(PAGE, {"days": "shift"}))
