@@ -27,6 +27,11 @@ def day_and_clock(time_ms: int, battery: Battery) -> str:
 
 
 @register.filter
+def to_the_second(time_ms: int, battery: Battery) -> str:
+    return _written(time_ms, battery, "%Y-%m-%d %H:%M:%S")
+
+
+@register.filter
 def percent(share: float | None) -> str:
     return NO_VALUE if share is None else f"{100 * share:.1f} %"
 

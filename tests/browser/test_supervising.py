@@ -66,6 +66,34 @@ def test_no_click_or_key_in_the_queue_lands_on_a_move_that_was_not_read(queue, s
     assert approvals == [station.url + chosen]
 
 
+@pytest.fixture
+def cable(page):
+    """While it is empty, the page's sockets are silent. The page's clock can be wound on."""
+    passing = [True]
+
+    def relay(socket):
+        socket.connect_to_server().on_message(lambda text: passing and socket.send(text))
+
+    page.route_web_socket(re.compile("/screen/"), relay)
+    page.clock.install()
+    return passing
+
+
+def test_a_queue_that_is_cut_off_offers_nothing_and_is_back_a_day_later(
+    cable, queue, station, page
+):
+    section, waiting = page.locator(f"#queue-{station.slug}"), page.locator("#waiting")
+    expect(waiting).to_contain_text("S1")
+    cable.clear()
+    page.clock.fast_forward(10_000)
+    expect(waiting).to_have_text("Not every stove is live.")
+    assert section.get_by_role("button", name="Approve").count() == 0
+    assert not section.locator(".poll").first.is_visible()
+    page.clock.fast_forward("25:00:00")
+    cable.append(True)
+    expect(section.get_by_role("button", name="Approve").first).to_be_enabled()
+
+
 def test_a_half_typed_note_outlasts_updates_an_outage_and_the_end_of_the_login(station, page):
     address = f"{station.url}/batteries/{station.slug}/handover/"
     log_in(page, address, "operator", PASSWORD)
@@ -76,6 +104,8 @@ def test_a_half_typed_note_outlasts_updates_an_outage_and_the_end_of_the_login(s
     page.route("**/*live", lambda route: route.abort())
     page.evaluate(COME_BACK_TO_THE_TAB)
     expect(page.locator("[data-when=lost]")).to_be_visible()
+    page.get_by_role("button", name="Add note").click(force=True)  # would lose the text
+    note.focus()
     page.unroute("**/*live")
     expect(live).to_have_attribute("data-connection", "live")
     assert live.locator("*").count() == size

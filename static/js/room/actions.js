@@ -11,6 +11,11 @@ const arming = new WeakMap();
 let answerTimer;
 let sending = false;
 
+// Not the disabled attribute, which would take the keyboard's focus away.
+document.addEventListener("click", (event) => {
+  if (event.target.closest("[aria-disabled=true]")) event.preventDefault();
+});
+
 export function enableActions() {
   act.addEventListener("submit", async (event) => {
     event.preventDefault();
@@ -19,11 +24,9 @@ export function enableActions() {
     if (sending && !("always" in button.dataset)) return;
     showAnswer(await send(button.formAction, new FormData(act, button)));
   });
-  // Not the disabled attribute, which would take the keyboard's focus away.
-  document.addEventListener("click", (event) => {
-    const { target } = event;
-    if (target.closest("[aria-disabled=true]")) event.preventDefault();
-    else if (target.dataset.opens) openDialog(target);
+  document.addEventListener("click", ({ target, defaultPrevented }) => {
+    if (defaultPrevented) return;
+    if (target.dataset.opens) openDialog(target);
     else if ("closes" in target.dataset) target.closest("dialog").close();
   });
   document.getElementById("dialogs").addEventListener("submit", submitDialog);

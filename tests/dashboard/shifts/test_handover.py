@@ -1,3 +1,6 @@
+import re
+from html import unescape
+
 import pytest
 from django.contrib.auth.models import User
 
@@ -86,6 +89,16 @@ def test_a_late_note_is_filed_in_its_shift_and_a_standing_one_shows_until_closed
     client.post(f"{LOG}{LogEntry.objects.first().pk}/close/")
     clock.ms = at(22)
     assert "Keep S1 lean" not in words(client.get(LOG))
+
+
+def test_a_page_left_open_moves_on_to_each_shift_unless_it_names_one(client, write, clock):
+    present, named = (
+        unescape(re.search(r'data-refresh="([^"]*)"', client.get(path).text)[1])
+        for path in ("/handover/", LOG + EARLY)
+    )
+    clock.ms = at(12 + 26)
+    assert words(client.get(present)).startswith("Handover 2026-03-15 · Late")
+    assert words(client.get(named)).startswith("Handover 2026-03-14 · Early")
 
 
 def test_a_correction_keeps_the_old_text_and_both_are_found(client, write, supervisor, engineer):

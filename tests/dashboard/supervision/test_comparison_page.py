@@ -5,7 +5,7 @@ from html import unescape
 import pytest
 
 from stoveops.shifts.catch_up import catch_up
-from tests.support.worked import Clock, advise, at, quarrel, words
+from tests.support.worked import Clock, advise, at, quarrel, utc, words
 
 PAGE = "/batteries/test/comparison/"
 
@@ -29,6 +29,13 @@ def test_it_shows_agreement_disagreements_and_what_the_dome_did(client, battery)
     assert "02:30:00" not in words(client.get(PAGE, {"followed": 0}))
     assert "gave no advice" in words(client.get(PAGE, {"stove": "S2"}))
     assert "gave no advice" in words(client.get(PAGE, {"days": "shift"}))
+
+
+def test_a_range_has_both_of_the_hours_that_daylight_saving_repeats(client, battery):
+    advise(battery, range(utc(2025, 10, 25, 23), utc(2025, 10, 26, 2, 1)), quarrel)
+    page = words(client.get(PAGE, {"start": "2025-10-26T01:30", "end": "2025-10-26T03:00"}))
+    assert "Time compared 2 h 30 min" in page
+    assert "02:30:00 CET" in page and "02:30:00 CEST" in page
 
 
 def test_an_hour_with_no_advice_has_no_bar(client, battery):
