@@ -1,5 +1,7 @@
 // Decisions and modes: send them, show the answer, and let no click land on an offer unseen.
 
+import { restFocusOn } from "./patch.js";
+
 const ARMING_MS = 1000; // longer than it takes to stop a click that is under way
 const ANSWER_MS = 8000;
 const PATIENCE_MS = 15000;
@@ -73,7 +75,8 @@ function noteEndedOffer() {
 function openDialog(button) {
   const dialog = document.getElementById(`${button.dataset.opens}-dialog`);
   const form = dialog.querySelector("form");
-  const { stove } = button.closest("[data-stove]").dataset;
+  const panel = button.closest("[data-stove]");
+  const { stove } = panel.dataset;
   if (form.dataset.stove !== stove) form.reset();
   form.dataset.stove = stove;
   form.setAttribute("action", button.dataset.action);
@@ -84,6 +87,8 @@ function openDialog(button) {
   form.querySelector("[data-shows=stove]").textContent = stove;
   form.querySelector("[data-shows=subject]").textContent = offer?.textContent ?? "";
   for (const notice of form.querySelectorAll(".notice")) notice.hidden = true;
+  // The browser gives the focus back to the button, but the answer may have removed it by then.
+  dialog.onclose = () => button.isConnected || restFocusOn(panel);
   dialog.showModal();
 }
 

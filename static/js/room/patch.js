@@ -22,9 +22,13 @@ function keepingFocus(element, change) {
   change();
   if (focused.isConnected && meaningOf(focused) === meant) return;
   const twin = [...element.querySelectorAll("a, button")].find((it) => meaningOf(it) === meant);
-  const heir = twin ?? boxes.find((box) => box.isConnected);
-  if (!twin) heir.tabIndex = -1;
-  heir.focus({ preventScroll: true });
+  if (twin) twin.focus({ preventScroll: true });
+  else restFocusOn(boxes.find((box) => box.isConnected));
+}
+
+export function restFocusOn(box) {
+  box.tabIndex = -1;
+  box.focus({ preventScroll: true });
 }
 
 function meaningOf(control) {
