@@ -6,6 +6,7 @@ import socket
 import ssl
 import subprocess
 import sys
+import tomllib
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
@@ -64,6 +65,13 @@ def test_the_compose_files_commands_and_mounts_exist():
     mounts = {it.partition(":")[0] for service in services for it in service["volumes"]}
     absent = {it for it in mounts if it.startswith(".") and not (folder / it).exists()}
     assert (len(ours), absent - {"./site", "./tls"}) == (5, set())
+
+
+def test_the_image_is_built_from_all_that_the_wheel_needs():
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())
+    wheel = project["tool"]["hatch"]["build"]["targets"]["wheel"]
+    copied = (DEPLOY / "compose" / "Dockerfile.dockerignore").read_text().split()
+    assert {f"!{name}" for name in (*wheel["packages"], *wheel["force-include"])} <= set(copied)
 
 
 @contextmanager
