@@ -17,7 +17,10 @@ CURVE_STEP_SECONDS = 60
 
 # Spelt out, because the OpenAPI schema would keep only one of the enumerations named `Status`.
 if TYPE_CHECKING:
-    RecommendationStatus = DecisionStatus = DecisionKind = ForecastKind = str
+    RecommendationStatus = str
+    DecisionStatus = str
+    DecisionKind = str
+    ForecastKind = str
 else:
     RecommendationStatus = Literal[*control.Recommendation.Status.values]
     DecisionStatus = Literal[*control.Decision.Status.values]

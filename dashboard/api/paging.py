@@ -32,16 +32,16 @@ def limit_field(default: int, most: int) -> Any:
 
 class Window(BaseModel):
     start: str | None = Field(
-        None,
+        default=None,
         description="ISO 8601, in the plant's zone unless it has an offset.",
         examples=["2026-03-14T08:00"],
     )
-    end: str | None = Field(None, description="As `start`. It is not itself included.")
+    end: str | None = Field(default=None, description="As `start`. It is not itself included.")
     stove: Name | None = None
-    order: Literal["oldest", "newest"] = Field("oldest", description="Which come first.")
+    order: Literal["oldest", "newest"] = Field(default="oldest", description="Which come first.")
     limit: int = limit_field(100, 1_000)
     cursor: str | None = Field(
-        None, pattern=r"^[0-9]{1,15}-[0-9]{1,18}$", description="`next` carries it."
+        default=None, pattern=r"^[0-9]{1,15}-[0-9]{1,18}$", description="`next` carries it."
     )
 
 

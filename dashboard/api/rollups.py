@@ -35,7 +35,7 @@ class Rollup(BaseModel):
 
 
 class RollupWindow(Window):
-    limit: int = Field(240, ge=1, le=1_000, description="The most steps on a page.")
+    limit: int = Field(default=240, ge=1, le=1_000, description="The most steps on a page.")
     step: Literal["1m", "15m", "1h", "6h", "1d"] = Field(
         "1m", description="Steps count from midnight UTC."
     )

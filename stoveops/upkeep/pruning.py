@@ -57,7 +57,7 @@ def _commands(stove: Stove, before: datetime) -> int:
     commands = Command.objects.filter(stove=stove).order_by("pk")
     # The handshake with the PLC counts on from the last one that was sent.
     last_sent = commands.filter(sequence__isnull=False).values_list("pk", flat=True).last()
-    oldest = commands.exclude(pk=last_sent).values_list("pk", "created_at")[:COMMAND_ROWS]
+    oldest = commands.exclude(pk=last_sent or 0).values_list("pk", "created_at")[:COMMAND_ROWS]
     over = [key for key, _ in takewhile(lambda row: row[1] < before, oldest)]
     return Command.objects.filter(pk__in=over).delete()[0]
 
