@@ -16,6 +16,7 @@ BENCHMARKS = [
     "policy",
     "cases",
     "history",
+    "upkeep",
     "trends",
     "shifts",
     "collector",
