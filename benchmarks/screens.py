@@ -27,6 +27,7 @@ from tests.support.shift import PASSWORD, Station, set_up, site_named, stretch
 
 HISTORY_SECONDS = 4 * 3600
 ROUNDS = 7
+PATIENCE_MS = 180_000
 VIEWERS = 50
 SCREEN: Any = {"width": 1920, "height": 1080}
 PAUSE_SECONDS = 0.6  # lets the server and the browser finish with the sample before
@@ -54,6 +55,12 @@ FOLLOW_FRAMES = """document.getElementById("live").addEventListener("frame", ({ 
 FASTEST_DEMO = 1000  # times real time
 HOURS_OPEN, LOOKS = 24, 6
 MENU_LINKS = "[...document.querySelectorAll('.pages a')].map((it) => it.href)"
+
+
+def new_screen(browser: Browser) -> Page:
+    page = browser.new_page(viewport=SCREEN)
+    page.set_default_timeout(PATIENCE_MS)
+    return page
 
 
 def median_ms(station: Station, arrived: Callable[[int], object]) -> float:
@@ -113,7 +120,7 @@ def speeds(home: str, browser: Browser) -> None:
     with site.serving() as url:
         station = Station(url, *tokens.popitem())
         station.post(stretch(datetime.now(UTC), HISTORY_SECONDS))
-        page = browser.new_page(viewport=SCREEN)
+        page = new_screen(browser)
         station.open(page)
         in_chromium(station, page)
         cookie = "; ".join(f"{it['name']}={it['value']}" for it in page.context.cookies())
@@ -130,9 +137,9 @@ def left_open(home: str, browser: Browser) -> None:
     """The demo's overview, never reloaded. The first look is the baseline of the others."""
     site = Installation(home, STOVEOPS_DEMO_PASSWORD=PASSWORD)
     with site.serving("demo", "--speed", FASTEST_DEMO) as url:
-        page = browser.new_page(viewport=SCREEN)
+        page = new_screen(browser)
         log_in(page, url, "supervisor", PASSWORD)
-        page.wait_for_function(DRAWN, timeout=0)
+        page.wait_for_function(DRAWN)
         page.evaluate(FOLLOW_FRAMES)
         tools = page.context.new_cdp_session(page)
         print("Simulated hours  Frames  Heap, MB  DOM nodes  Listeners")
@@ -156,7 +163,7 @@ def demo_start(home: str, browser: Browser) -> None:
         httpx.get(url, trust_env=False, timeout=60)
         wall, cpu = time.perf_counter() - began, usage(server.pid)[0]
         print(f"The demo serves after {wall:.1f} s, with {cpu:.1f} s of CPU")
-        page = browser.new_page(viewport=SCREEN)
+        page = new_screen(browser)
         log_in(page, url, "engineer", PASSWORD)
         page.wait_for_function(DRAWN)
         print(f"Peak memory with the overview open: {usage(server.pid)[1]:.0f} MB")
