@@ -175,7 +175,8 @@ def _remember(memory: CaseMemory, stove: str, course: Course) -> None:
 
 def _advice(course: Course, burner: Burner, now: float) -> Advice:
     attempt = course.attempt
-    detail = {"case": attempt.case_id, "distance": attempt.distance} if attempt else {}
+    distance = attempt and attempt.distance and round(attempt.distance, 3)
+    detail = {"case": attempt.case_id, "distance": distance} if attempt else {}
     if attempt and not attempt.arrived:
         move = attempt.move
         told = {"error": move.values["dome_error"], "gas": move.gas_step, "air": move.air_step}

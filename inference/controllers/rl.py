@@ -84,7 +84,9 @@ class RLController:
             action, reason = instead
         step = action.direction * self.card.valve_step
         target = Valves(gas=window.gas_valve + step) if step else HOLD
-        return Advice(target, reason, detail={"q": verdict.q, "attention": verdict.attention})
+        attention = verdict.attention and [round(share, 3) for share in verdict.attention]
+        detail = {"q": [round(value, 4) for value in verdict.q], "attention": attention}
+        return Advice(target, reason, detail=detail)
 
     def _record(self, burner: Burner, moved: float, over_target: float) -> tuple[float, ...] | None:
         if self.card.variant is Variant.PAPER:

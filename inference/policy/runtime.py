@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -31,23 +31,31 @@ class Verdict(NamedTuple):
 class Policy:
     card: PolicyCard
     onnx: bytes
+    _sessions: dict[int, "InferenceSession"] = field(  # by process
+        default_factory=dict, init=False, compare=False, repr=False
+    )
 
     def judge(self, records: Sequence[Sequence[float]]) -> Verdict:
         """The Q-values after the burn's latest records, oldest first. Missing ones are zeros."""
         recent = records[-WINDOW:]
         window = np.zeros((1, WINDOW, len(recent[0])), np.float32)
         window[0, -len(recent) :] = recent
-        q, *attention = session(self.onnx).run(None, {INPUT: window})
+        if (pid := os.getpid()) not in self._sessions:
+            self._sessions[pid] = session(self.onnx)
+        q, *attention = self._sessions[pid].run(None, {INPUT: window})
         return Verdict(q[0].tolist(), attention[0][0].tolist() if attention else None)
 
 
+_in_use: WeakValueDictionary[tuple[bytes, int], "InferenceSession"] = WeakValueDictionary()
+
+
 def session(onnx: bytes) -> "InferenceSession":
-    """This process's session for a model. A forked worker never uses its parent's."""
-    return _open_session(onnx, os.getpid())
+    """A model's session, shared while anything holds it. A forked worker opens its own."""
+    key = onnx, os.getpid()
+    return _in_use.get(key) or _in_use.setdefault(key, _open_session(onnx))
 
 
-@lru_cache(maxsize=256)
-def _open_session(onnx: bytes, pid: int) -> "InferenceSession":
+def _open_session(onnx: bytes) -> "InferenceSession":
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read at import
     import onnxruntime
 
