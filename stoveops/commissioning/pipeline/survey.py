@@ -22,12 +22,12 @@ LEAST_ESSENTIAL_SHARE = 0.3  # of the time on gas
 NOTABLE_SHARE = 0.02
 SLOW_SAMPLING = 2.0  # times the site file's period
 WITHOUT = {
-    "gas_pressure": "Without gas_pressure, soft meters cannot follow the gas main.",
-    "air_pressure": "Without air_pressure, soft meters cannot follow the air main.",
-    "air_valve": "Without air_valve, the air/gas ratio cannot be told from the valves.",
-    "waste_gas_temp": "Without waste_gas_temp, its limit cannot be guarded.",
-    "gas_flow": "Without gas_flow, the gas valve's curve is assumed, and expert cannot work.",
-    "air_flow": "Without air_flow, the air valve's curve is assumed, and expert cannot work.",
+    "gas_pressure": say("Without gas_pressure, soft meters cannot follow the gas main."),
+    "air_pressure": say("Without air_pressure, soft meters cannot follow the air main."),
+    "air_valve": say("Without air_valve, the air/gas ratio cannot be told from the valves."),
+    "waste_gas_temp": say("Without waste_gas_temp, its limit cannot be guarded."),
+    "gas_flow": say("Without gas_flow, the gas valve's curve is assumed, and expert cannot work."),
+    "air_flow": say("Without air_flow, the air valve's curve is assumed, and expert cannot work."),
 }
 
 
@@ -47,43 +47,53 @@ def refuse_if_too_poor(site: Site, history: History) -> None:
     if not any(map(len, history.values())):
         raise InputError("There is no history to learn from. Load some with `import_history`.")
     if problems := [*_too_short(site, history)] or [*_lacks_essentials(history)]:
-        raise InputError(f"This history cannot be commissioned. {' '.join(problems)}")
+        raise InputError(f"This history cannot be commissioned. {' '.join(map(str, problems))}")
 
 
-def _too_short(site: Site, history: History) -> Iterator[str]:
+def _too_short(site: Site, history: History) -> Iterator[Phrase]:
     burn_hours = sum(row.burn_hours for row in coverage_of(site, history))
     needed = LEAST_BURNS * site.battery.on_gas_minutes / 60
     if (period := _period(history)) > site.gap_seconds:
-        yield (
-            f"Its readings are {period:,.0f} s apart, too far to show a valve's effect on the "
-            f"dome. Export them every {site.battery.sample_seconds:g} s, as the site file says."
+        yield say(
+            "Its readings are {period:,.0f} s apart, too far to show a valve's effect on the "
+            "dome. Export them every {stated:g} s, as the site file says.",
+            period=period,
+            stated=site.battery.sample_seconds,
         )
     elif not any(_on_gas(record).any() for record in history.values()):
-        yield "No stove is ever on gas in it. Check the phase column, or the gas valve's."
+        yield say("No stove is ever on gas in it. Check the phase column, or the gas valve's.")
     elif burn_hours < needed:
-        yield (
-            f"It is too short: the stoves have {burn_hours:.1f} hours on gas between them, and "
-            f"{LEAST_BURNS} burns ({needed:.1f} hours) are the least. Four days are advised."
+        yield say(
+            "It is too short: the stoves have {hours:.1f} hours on gas between them, and "
+            "{burns} burns ({needed:.1f} hours) are the least. Four days are advised.",
+            hours=burn_hours,
+            burns=LEAST_BURNS,
+            needed=needed,
         )
 
 
-def _lacks_essentials(history: History) -> Iterator[str]:
+def _lacks_essentials(history: History) -> Iterator[Phrase]:
     for signal in ESSENTIAL:
         values = _while_burning(history, signal)
         if (share := np.isfinite(values).mean()) < LEAST_ESSENTIAL_SHARE:
-            yield (
-                f"{signal} is missing, bad or frozen for {1 - share:.0%} of the time on gas, "
-                "and nothing can be learned without it."
+            yield say(
+                "{signal} is missing, bad or frozen for {share:.0%} of the time on gas, "
+                "and nothing can be learned without it.",
+                signal=signal,
+                share=float(1 - share),
             )
         elif np.ptp(finite(values)) == 0:
-            yield f"{signal} never changes: it is stuck at {finite(values)[0]:g}."
+            stuck = float(finite(values)[0])
+            yield say(
+                "{signal} never changes: it is stuck at {value:g}.", signal=signal, value=stuck
+            )
 
 
 def findings(site: Site, history: History, trusted: History, profile: Profile) -> list[Phrase]:
     """`trusted` is the history less what the sensor checks distrusted."""
     found = [*_of_extent(site, history)]
     absent = [s for s in WITHOUT if np.isnan(_while_burning(history, s)).all()]
-    found += [say(WITHOUT[signal]) for signal in absent]
+    found += [WITHOUT[signal] for signal in absent]
     for stove, record in history.items():
         if profile.stoves[stove].transferred:
             found.append(say("{stove} has too little history: its model is transferred from its "
