@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from stoveops.process.valves import follow, installed_curve
 from stoveops.simulator.design import ValveDesign
 
@@ -20,6 +22,13 @@ class Actuator:
         at_preset = installed_curve(design.preset, design.exponent, design.authority)
         self._capacity = flow / at_preset / math.sqrt(pressure)
         self._slipping = False
+
+    def preset_share(self, share: float) -> None:
+        """Move the preset to where it passes this share of the design flow."""
+        design, positions = self._design, np.arange(101.0)
+        flows = installed_curve(positions, design.exponent, design.authority)
+        wanted = share * np.interp(design.preset, positions, flows)
+        self.preset = float(np.interp(wanted, flows, positions))
 
     def place(self, position: float) -> None:
         self.target = self.position = self._disc = position

@@ -48,6 +48,7 @@ class SimulatedBattery:
         self.stoves = {name: self._build(name) for name in self.site.battery.stoves}
         self._faults: list[ActiveFault] = []
         self._purge = 0.0  # seconds still to wait after a gas trip
+        self.set_point = self.site.battery.blast_set_point  # the mixer's; None is no mixer
         self._blast_temp: float | None = None
         self._blast_shown: float | None = None
         self._blast_gain = 1 - math.exp(-self._seconds / design.instruments.temp_lag_seconds)
@@ -94,6 +95,18 @@ class SimulatedBattery:
             if target is not None and math.isfinite(target):
                 valve.target = min(max(float(target), 0.0), 100.0)
         return True
+
+    def preset_firing(self, rate: float) -> None:
+        """Have the PLC light every stove off at this share of its design flows."""
+        for stove in self.stoves.values():
+            for valve in (stove.gas_valve, stove.air_valve):
+                valve.preset_share(rate)
+                if stove.phase is Phase.ON_GAS:
+                    valve.force(valve.preset)
+
+    def change_over_in(self, seconds: float) -> None:
+        """End the present blow at that time, as an operator who takes advice would."""
+        self._sequence.end_blow_in(seconds)
 
     def truth(self) -> Truth:
         firing = {
@@ -184,7 +197,7 @@ class SimulatedBattery:
             return
         cold, gained = air_heat(self.design.cold_blast_temp), 0.0
         for stove in blowing:
-            share = stove.bricks.mixer_share(self.site.battery.blast_set_point) / len(blowing)
+            share = stove.bricks.mixer_share(self.set_point) / len(blowing)
             gained += share * (air_heat(stove.bricks.outlet_temp) - cold)
             stove.blast_flow = self.supply.blast_flow / len(blowing)
             stove.bricks.blow(share * self.supply.blast_flow, self._seconds)

@@ -25,6 +25,9 @@ class Sequence:
         if self._clock // self.blow != blows:
             self._pace = 1 + self._spread * self._normal()
 
+    def end_blow_in(self, seconds: float) -> None:
+        self._pace = (self.blow - self._clock % self.blow) / seconds
+
     def position(self, stove: int) -> float:
         """Seconds since this stove last went on blast."""
         return (self._clock - stove * self.blow) % self.cycle
