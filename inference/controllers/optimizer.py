@@ -19,6 +19,8 @@ from stoveops.process.valves import follow
 DEADBAND = 0.007
 CAPPED_DEADBAND = 0.012  # the cap's own feedback takes up the rest
 CLEAN_LEAN = 0.015  # while pacing: it burns up most of the CO that the hottest flame leaves
+CLIMBING_ROOM = 0.02
+TURNED_DOWN = 0.8  # of the usual air
 WASTE_GAS_ROOM = 30.0  # °C under its limit. Any nearer, and more air would bring on the cutback.
 BACK_TO_USUAL_SECONDS = 600.0
 
@@ -78,6 +80,9 @@ class Optimizer:
             wanted = max(wanted, peak.aim * exp(min(CLEAN_LEAN, room)))
             flows = _flows(profile, burner, ratio / wanted)
             change = firing.air_move.aim(burner, pace, flows, self.limits)
+            if change > 0 and not lean and flows[1] < TURNED_DOWN * profile.usual_flows[1]:
+                # A soft meter that errs down here must not pin the burner against its lean bound.
+                wanted = min(wanted, burner.ratio_bounds[1] * exp(-CLIMBING_ROOM))
         off = log(ratio / wanted)
         if error := worth_correcting(off - gas_lead(change), CAPPED_DEADBAND if lean else DEADBAND):
             slack = copysign(profile.gas_valve.backlash / 2, error)

@@ -7,22 +7,16 @@ from inference.heat.memory import HeatMemory
 from inference.heat.model import HeatModel
 from inference.heat.outlook import Duty, Outlook
 from inference.heat.stack import Stack
-from inference.profile import Profile, StoveProfile
+from inference.profile import Profile
 from stoveops.process.pacing import Demand
 from stoveops.process.signals import Phase
 from stoveops.process.site import Limits, Site
 
 RATES = (0.6, 1.35)  # as far from the usual as the model is trusted
-LEAST_RATE = 0.35  # when gas is short. A smaller flame may not be stable.
+LEAST_RATE = 0.45  # when gas is short. Any less, and the soft meters cannot vouch for the ratio.
 VALVE_ROOM = 3.0  # % of travel kept at either end of a range, for the ratio's own moves
 WASTE_GAS_ROOM = 14.0  # °C under its limit, so that the guard's cutback is not called on
 PLACES = 40  # in a burn or a blow, at which a stove that is joined midway may be
-
-
-def usual_flows(profile: StoveProfile) -> tuple[float, float]:
-    """Of gas and air."""
-    air_flow = profile.air.flow(profile.air_valve.usual)
-    return air_flow / profile.usual_ratio, air_flow
 
 
 class Battery:
@@ -35,7 +29,6 @@ class Battery:
         self.rates = {name: self._reach(name, site.limits) for name in model.stoves}
         self.most_waste_gas = site.limits.waste_gas_max - WASTE_GAS_ROOM
         self.metered = all(own.gas.metered for own in profile.stoves.values())
-        # With no set point, the reserve is measured against how blows usually end.
         self.usual_end = min(own.end for own in model.stoves.values())
 
     def _reach(self, name: str, limits: Limits) -> tuple[float, float]:
@@ -53,11 +46,15 @@ class Battery:
         stated = self.site.battery.blast_set_point
         return stated and (demand.set_point or stated)
 
+    def floor(self, memory: HeatMemory, demand: Demand) -> float:
+        """With no set point, reserves count down to what a mixer holds, or a usual blow's end."""
+        return self.set_point(demand) or (self.model.mixer and memory.mixed_to) or self.usual_end
+
     def margin(self, memory: HeatMemory) -> float:
         return self.model.margin + memory.extra_margin
 
     def outlook(self, memory: HeatMemory, name: str, demand: Demand) -> Outlook:
-        floor = self.set_point(demand) or self.usual_end
+        floor = self.floor(memory, demand)
         # The mixer is the PLC's, and may not have been told of a lower set point.
         mixed_to = max(floor, memory.mixed_to) if self.model.mixer else None
         flow = max(memory.flow, (memory.flow + memory.day_flow) / 2)  # slack wind may not last
@@ -78,7 +75,7 @@ class Battery:
         waste_gases, lit = [], list(store.layers)
         for _ in range(PLACES):
             waste_gases.append(stack.fire(store.layers, own.flame, 1.0, step))
-            store.burnt += step
+            store.burnt = store.lit = store.burnt + step
             if burning and (seen.waste_gas or 0.0) <= waste_gases[-1]:
                 return store
         if blowing:
@@ -98,7 +95,7 @@ def _covering(site: Site, profile: Profile, model: HeatModel) -> HeatModel:
     """A stove with no fit of its own is taken to be like the weakest of the others."""
     weakest, stoves = min(model.stoves.values(), key=lambda own: own.end), {}
     for name in site.battery.stoves:
-        gas, air = usual_flows(profile.stoves[name])
+        gas, air = profile.stoves[name].usual_flows
         stoves[name] = model.stoves.get(name) or replace(
             weakest, gas_flow=gas, air_flow=air, blows=0
         )

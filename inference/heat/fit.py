@@ -6,9 +6,7 @@ from statistics import fmean, median
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
-from scipy.optimize import least_squares
 
-from inference.heat.battery import usual_flows
 from inference.heat.following import DOME_SECONDS, MIXER_SHUT, Follower, Store, Stretch
 from inference.heat.model import Build, HeatModel, StoveHeat
 from inference.heat.stack import LAYERS, Stack
@@ -61,7 +59,7 @@ def fit_heat(site: Site, profile: Profile, history: History) -> HeatModel | Phra
     for name in history:
         if len(cycles[name]) < LEAST_CYCLES:
             continue
-        gas_flow, air_flow = usual_flows(profile.stoves[name])
+        gas_flow, air_flow = profile.stoves[name].usual_flows
         own = StoveHeat(
             build=_build(np.zeros(len(TYPICAL)), 1.0, 1.0),
             turn=habits.turns[name],
@@ -73,7 +71,7 @@ def fit_heat(site: Site, profile: Profile, history: History) -> HeatModel | Phra
         if fitted := _fit_stove(site, own, runs, habits):
             stoves[name], fall = fitted
             falls.append(fall)
-            measured |= any(each.outlet for run in runs for each in run)
+            measured |= _measures_outlet(runs)
     if not stoves:
         return UNSEEN
     error = max(sqrt(fmean(own.error**2 for own in stoves.values())), LEAST_ERROR)
@@ -100,6 +98,8 @@ def _fit_stove(
     site: Site, own: StoveHeat, runs: list[list[Stretch]], habits: Habits
 ) -> tuple[StoveHeat, float] | None:
     """Also gives the °C a second by which its outlet falls."""
+    from scipy.optimize import least_squares  # 35 MB, which a server need not load
+
     set_point = site.battery.blast_set_point
     burning = [each for run in runs for each in run if each.phase is Phase.ON_GAS]
     burn = sum(each.seconds for each in burning) / sum(len(_cycles(run)) for run in runs)
@@ -107,32 +107,42 @@ def _fit_stove(
     gap, gap_seen = _dome_gap(runs, set_point)
     own = replace(own, flame=flame, dome_gap=gap if gap_seen else min(gap, TYPICAL_DOME_GAP))
 
-    def replay(deviations: Floats, start: StoveHeat) -> Replay:
-        built = replace(start, build=_build(deviations, own.turn, burn))
+    by_dome = habits.mixer and not _measures_outlet(runs)
+
+    def replay(deviations: Floats) -> Replay:
+        built = replace(own, build=_build(deviations, own.turn, burn))
         return _replay(built, runs, habits.mixer, set_point)
 
     def misses(deviations: Floats) -> Floats:
-        weighted = np.array(replay(deviations, own).misses)
+        weighted = np.array(replay(deviations).misses)
         # Far out a miss counts only in proportion, so that one odd cycle decides little.
         return np.concatenate([weighted / (1 + (weighted / 2) ** 2) ** 0.25, deviations])
 
     typical = np.zeros(len(TYPICAL))
-    if len(replay(typical, own).ends) < LEAST_CYCLES - 1:
+    if len(replay(typical).ends) < LEAST_CYCLES - 1:
         return None
     best = least_squares(misses, typical, bounds=BOUNDS, ftol=3e-3, max_nfev=20).x
-    own = replace(own, dome_gap=gap, gap_seen=gap_seen, build=_build(best, own.turn, burn))
-    own = replace(own, bias=median(replay(best, own).end_misses))
-    seen = replay(best, own)
+    seen = replay(best)
+    # The fit took a likely gap. Pacing starts from the largest that it can be, which is safe.
+    caution = gap - own.dome_gap if by_dome else 0.0
     fitted = replace(
         own,
+        build=_build(best, own.turn, burn),
+        dome_gap=gap,
+        gap_seen=gap_seen,
+        bias=median(seen.end_misses) - caution,
         flame=fmean(seen.flames),
         layers=tuple(np.median(seen.lit, axis=0).round(1).tolist()),
-        end=median(seen.ends),
+        end=median(seen.ends) - caution,
         blows=len(seen.ends),
         error=sqrt(fmean(each**2 for each in seen.surprises)),
         previous_blow_error=float(np.sqrt(np.mean(np.diff(seen.ends) ** 2))),
     )
     return fitted, max(median(seen.falls), 0.0)
+
+
+def _measures_outlet(runs: list[list[Stretch]]) -> bool:
+    return any(each.outlet for run in runs for each in run)
 
 
 def _dome_gap(runs: list[list[Stretch]], set_point: float | None) -> tuple[float, bool]:

@@ -50,6 +50,7 @@ class Store(Struct, array_like=True):
     end: float  # the outlet, as last seen
     rate: float = 1.0
     burnt: float = 0.0  # seconds since its last blow
+    lit: float = 0.0  # seconds on gas without a break
     blown: float = 0.0  # seconds of this blow
     held: float = 0.0  # the hottest blast of this blow
     miss: float | None = None  # the outlet less the model's, as last seen in this blow
@@ -75,21 +76,22 @@ class Follower:
             if store.blown:
                 learn_from_blow(store)
             return self._burn(store, stretch)
+        store.lit = 0.0
         if stretch.phase is Phase.ON_BLAST:
             return self._blow(store, stretch, set_point)
         return None
 
     def _burn(self, store: Store, stretch: Stretch) -> float | None:
         seconds, layers, inlet = stretch.seconds, store.layers, store.flame
-        if stretch.dome is not None and store.burnt >= LIGHTING_SECONDS:
+        if stretch.dome is not None and store.lit >= LIGHTING_SECONDS:
             inlet = self.stack.inlet(layers, stretch.dome)
             store.flame += (inlet - store.flame) * share_of(seconds, FLAME_SECONDS)
             store.usual_flame += (inlet - store.usual_flame) * seconds / USUAL_FLAME_SECONDS
         if stretch.rate is not None:
             store.rate = stretch.rate
         waste_gas = self.stack.fire(layers, inlet, store.rate, seconds)
-        store.burnt += seconds
-        if stretch.waste_gas is None or store.burnt - seconds < WASTE_GAS_SECONDS:
+        store.burnt, store.lit = store.burnt + seconds, store.lit + seconds
+        if stretch.waste_gas is None or store.lit - seconds < WASTE_GAS_SECONDS:
             return None
         miss = store.waste_miss = stretch.waste_gas - waste_gas
         _shift(layers, FROM_BELOW, _believed(miss) * share_of(seconds, self.nudge_seconds))

@@ -11,6 +11,7 @@ from inference.heat.stack import Layers, Stack
 BURN_STEPS, BLOW_STEPS = 8, 8  # in a usual burn or blow: the bricks are slow
 FLAME_MEMORY = 3600.0  # seconds in which the gas returns to its usual strength
 LONGEST_HOLD = 3.0  # blows
+TELLING_SHARE = 0.3  # of a blow, after which its own readings outweigh earlier blows
 MOST_TRIES = 8
 
 
@@ -72,8 +73,8 @@ class Outlook(Struct):
         """Seconds for which it holds the floor, if it blows from now."""
         duty, store, layers = self.duty, self.store, list(self.store.layers)
         step, bias = duty.seconds / BLOW_STEPS, store.bias
-        if store.miss is not None:  # the further into a blow, the more its own readings say
-            bias += (store.miss - bias) * min(1.5 * store.blown / duty.seconds, 1.0)
+        if store.miss is not None:
+            bias += (store.miss - bias) * min(store.blown / duty.seconds / TELLING_SHARE, 1.0)
         then, spare = (
             0.0,
             self.stack.blow(layers, duty.flow, duty.mixed_to, 0.0) + bias - duty.floor,

@@ -15,6 +15,7 @@ from stoveops.process.pacing import Demand
 from stoveops.process.signals import Phase, Reading
 from stoveops.process.site import Site
 
+PACED_BY = "optimizer"
 PLAN_SECONDS, COUNTDOWN_SECONDS, VERDICT_SECONDS = 60.0, 180.0, 900.0
 LONGEST_GAP = 600.0  # seconds over which the stoves are taken to have carried on as they were
 # Gas is short when its pressure is near the least allowed, and well under the usual.
@@ -55,7 +56,10 @@ class Pacer:
                 self._watch_gas_main(memory, burners)
             if memory.followed < now or memory.gathered.keys() - memory.stores.keys():
                 tracking.catch_up(battery, memory, now)
-            self._plan(memory, before, demand, due)
+            self._judge(memory, before, demand, due)
+            steered = [name for name, burner in burners.items() if burner.steered_by == PACED_BY]
+            memory.demand = demand
+            memory.plan = Planning(battery, memory, steered).plan(now)
         for name, burner in burners.items():
             burner.pace = memory.paces.get(name)
 
@@ -70,7 +74,7 @@ class Pacer:
                 tracking.hand_over(self.battery, memory, name)
             memory.gathered[name] = Gathering(phase)
 
-    def _plan(self, memory: HeatMemory, before: float, demand: Demand, due: bool) -> None:
+    def _judge(self, memory: HeatMemory, before: float, demand: Demand, due: bool) -> None:
         # The first verdict waits for its turn, or a restart would judge every battery at once.
         first = memory.verdict is None and memory.plan is not None and due
         counting_down = memory.verdict and memory.verdict.minutes
@@ -80,8 +84,6 @@ class Pacer:
             if self.battery.set_point(demand) != self.battery.set_point(memory.demand):
                 memory.mixed_to = 0.0
             memory.verdict = judge(self.battery, memory, demand) if memory.timetable.queue else None
-        memory.demand = demand
-        memory.plan = Planning(self.battery, memory).plan(memory.time)
 
     def _watch_gas_main(self, memory: HeatMemory, burners: dict[str, Burner]) -> None:
         short = any(map(self._starved, burners.values()))

@@ -25,7 +25,9 @@ WAITING = say("The stove is waiting.")
 class Planning:
     """One plan in the making."""
 
-    def __init__(self, battery: Battery, memory: HeatMemory) -> None:
+    def __init__(self, battery: Battery, memory: HeatMemory, steered: list[str]) -> None:
+        """Only the `steered` stoves are sure to be fired at their planned rate."""
+        self.steered = steered
         self.battery, self.memory, self.timetable = battery, memory, memory.timetable
         model, timetable = battery.model, memory.timetable
         self.phases = {name: own.phase for name, own in memory.gathered.items()}
@@ -45,13 +47,14 @@ class Planning:
         memory.strained = [
             name
             for name in self.outlooks
-            if (choices[name].short if name in choices else name in memory.strained)
+            if (name not in choices and name in memory.strained)
+            or (name in choices and (choices[name].short or name not in self.steered))
         ]
         stoves = {name: self._stove(name, choices.get(name)) for name in self.outlooks}
         return Plan(
             time=now,
             set_point=self.set_point,
-            floor=self.set_point or self.battery.usual_end,
+            floor=round(self.battery.floor(memory, memory.demand), 1),
             stoves=stoves,
             changeover=self._changeover(now, stoves),
             furnace_stopped=self.timetable.stopped,
@@ -76,14 +79,14 @@ class Planning:
         wait, outgoing = self.needed[name], self.timetable.queue[-1]
         if name == next(iter(self.needed)) and self.phases.get(outgoing) is Phase.ON_BLAST:
             turn = self.outlooks[outgoing].duty.seconds
-            wait = changeover.earliest(wait, self.holds[outgoing], turn)
+            sooner = wait - changeover.earliest(wait, self.holds[outgoing], turn)
+            self.timetable.asked_early = max(self.timetable.asked_early, sooner)
+            wait -= self.timetable.heeded * sooner  # heat for advice that nobody takes is wasted
         return choose(self.battery, memory, name, outlook, wait - self.timetable.lead)
 
     def _pace(self, name: str, choice: Choice) -> Pace:
         own = self.battery.model.stoves[name]
-        return Pace(
-            choice.rate, own.rate(1.0, 0.0), own.rate(0.0, 1.0), choice.capped, choice.short
-        )
+        return Pace(choice.rate, own.rate(1.0, 0.0), own.rate(0.0, 1.0), choice.capped)
 
     def _stove(self, name: str, choice: Choice | None) -> StovePlan:
         outlook, holds, wait = self.outlooks[name], self.holds[name], self.needed.get(name)
@@ -98,7 +101,8 @@ class Planning:
         if choice is None:
             return plan
         if plan.ready_minutes is None:
-            plan = replace(plan, ready_minutes=self._ready(outlook, choice.rate, wait))
+            rate = choice.rate if name in self.steered else outlook.store.rate
+            plan = replace(plan, ready_minutes=self._ready(outlook, rate, wait))
         gas = choice.rate * gas_by_rate(self.battery, self.memory, name)
         gas_flow = round(gas, -1) if self.battery.profiles[name].gas.metered else None
         return replace(plan, firing_rate=round(choice.rate, 3), gas_flow=gas_flow)

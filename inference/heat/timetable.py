@@ -7,6 +7,7 @@ from stoveops.process.signals import Phase
 
 STOP_SECONDS = 300.0  # with no blast: longer than any handover
 SLOWER_GAIN, FASTER_GAIN, LEAD_GAIN = 0.4, 0.25, 0.3  # of each turn
+HEED_GAIN, LEAST_HEEDED = 0.5, 0.25
 ORDINARY_PACE = (0.5, 2.0)  # a turn outside these was an upset, and teaches nothing
 
 
@@ -18,12 +19,14 @@ class Timetable(Struct, array_like=True):
     lead: float = 0.0  # seconds from the end of a burn to its blow
     idle: dict[str, float] = {}  # seconds neither on gas nor on blast, while the furnace ran
     still: float = 0.0  # seconds with no blast
+    asked_early: float = 0.0  # seconds by which it was advised to end this turn sooner
+    heeded: float = 1.0  # how often such advice has lately been taken
 
     @property
     def stopped(self) -> bool:
         return self.still >= STOP_SECONDS
 
-    def advance(self, model: HeatModel, phases: dict[str, Phase], seconds: float) -> None:
+    def advance(self, phases: dict[str, Phase], seconds: float) -> None:
         """`seconds` have passed with the stoves in these phases."""
         if Phase.ON_BLAST not in phases.values():
             self.still += seconds
@@ -35,14 +38,20 @@ class Timetable(Struct, array_like=True):
 
     def hand_to(self, model: HeatModel, name: str) -> None:
         usual = model.stoves[self.queue[-1]].turn
-        if self.timed and ORDINARY_PACE[0] < (pace := self.blown / usual) < ORDINARY_PACE[1]:
+        if self.asked_early:
+            taken = self.blown < usual * self.pace - self.asked_early / 2
+            self.heeded += HEED_GAIN * (max(taken, LEAST_HEEDED) - self.heeded)
+        # An advised early end is no new habit: were it learned, each would bring on the next.
+        pace = self.blown / usual
+        advised = self.asked_early and pace < self.pace
+        if self.timed and not advised and ORDINARY_PACE[0] < pace < ORDINARY_PACE[1]:
             # Longer blows are believed sooner: they are the ones that lose the set point.
             self.pace += (SLOWER_GAIN if pace > self.pace else FASTER_GAIN) * (pace - self.pace)
         if self.timed and 0 < self.idle.get(name, 0.0) < usual:
             self.lead += LEAD_GAIN * (self.idle[name] - self.lead)
         self.queue.remove(name)
         self.queue.append(name)
-        self.blown, self.timed = 0.0, True
+        self.blown, self.timed, self.asked_early = 0.0, True, 0.0
 
     def turn(self, model: HeatModel, name: str) -> float:
         return model.stoves[name].turn * self.pace

@@ -16,6 +16,7 @@ DEGREES_PER_SHORT_SHARE, MOST_MARGIN_STEP = 60.0, 3.0
 EXTRA_MARGINS = (-8.0, 25.0)  # °C
 # Where the dome stands in for the outlet, only losing the set point shows the gap between them.
 GAP_SHRINK, SEEN_GAP_STEP = 0.15, 0.7  # share, and °C, after a blow that held with little in hand
+SLOW_GAP_STEP, LEAST_GAP = 3.0, 20.0  # °C
 LITTLE = 12.0  # °C over the margin
 
 
@@ -67,7 +68,7 @@ def catch_up(battery: Battery, memory: HeatMemory, now: float) -> None:
         if own.phase is Phase.ON_BLAST and blowing == 1:
             _note_blast(memory, store, stretch, set_point)
     if memory.timetable.queue:
-        memory.timetable.advance(battery.model, phases, seconds)
+        memory.timetable.advance(phases, seconds)
     elif blowing:
         _join_timetable(battery, memory, phases)
 
@@ -75,11 +76,11 @@ def catch_up(battery: Battery, memory: HeatMemory, now: float) -> None:
 def _note_blast(memory: HeatMemory, store: Store, seen: Stretch, set_point: float | None) -> None:
     memory.flow += (seen.flow - memory.flow) * share_of(seen.seconds, FLOW_SECONDS)
     memory.day_flow += (seen.flow - memory.day_flow) * share_of(seen.seconds, DAY_FLOW_SECONDS)
-    if seen.blast is None or set_point is None or store.blown < 2 * OUTLET_SECONDS:
+    if seen.blast is None or store.blown < 2 * OUTLET_SECONDS:
         return
     if store.end > seen.blast + BLAST_SHORTFALL:  # the mixer is at work, at its own set point
         memory.mixed_to = seen.blast
-    elif seen.blast < set_point - BLAST_SHORTFALL:
+    elif set_point and seen.blast < set_point - BLAST_SHORTFALL:
         memory.short += seen.seconds
 
 
@@ -97,6 +98,8 @@ def hand_over(battery: Battery, memory: HeatMemory, incoming: str) -> None:
     timetable, set_point = memory.timetable, battery.set_point(memory.demand)
     if not timetable.queue or incoming == (outgoing := timetable.queue[-1]):
         return
+    if memory.stores[incoming].blown:
+        return  # it has not been fired since, so its phase has only flickered
     store = memory.stores.get(outgoing)
     paced = store and store.checked and outgoing not in memory.strained
     if store and paced and set_point and store.end < set_point + battery.margin(memory) + LITTLE:
@@ -105,10 +108,25 @@ def hand_over(battery: Battery, memory: HeatMemory, incoming: str) -> None:
     timetable.hand_to(battery.model, incoming)
 
 
+def _narrow_gap(store: Store, seen_gaps: list[float]) -> None:
+    """Take the outlet to be nearer the dome, until a blow shows that it is not."""
+    step = SEEN_GAP_STEP
+    if not store.gap_seen:
+        step = GAP_SHRINK * max(store.dome_gap, LEAST_GAP)
+        if seen_gaps:  # stoves of one battery are much alike
+            step = min(max(store.dome_gap - max(seen_gaps), SLOW_GAP_STEP), 2 * step)
+    store.dome_gap, store.bias, store.end = (
+        store.dome_gap - step,
+        store.bias + step,
+        store.end + step,
+    )
+    store.miss = None if store.miss is None else store.miss + step
+
+
 def _learn_margin(battery: Battery, memory: HeatMemory, store: Store, set_point: float) -> None:
     model = battery.model
     if model.mixer and not model.outlet_measured and store.end >= set_point:
-        store.dome_gap -= SEEN_GAP_STEP if store.gap_seen else GAP_SHRINK * max(store.dome_gap, 10)
+        _narrow_gap(store, [each.dome_gap for each in memory.stores.values() if each.gap_seen])
         if not store.gap_seen:
             return
     too_often = memory.short / max(memory.timetable.blown, 1.0) - SHORT_SHARE

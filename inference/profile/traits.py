@@ -116,6 +116,12 @@ class StoveProfile(Struct, frozen=True):
     def metered(self) -> bool:
         return self.gas.metered and self.air.metered
 
+    @property
+    def usual_flows(self) -> tuple[float, float]:
+        """Of gas and air."""
+        air = self.air.flow(self.air_valve.usual)
+        return air / self.usual_ratio, air
+
     def flows(self, burner: Burner) -> tuple[float, float] | None:
         """Of gas and air on these curves' scale, which a meter fitted since may not share."""
         reading = burner.reading

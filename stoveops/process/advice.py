@@ -50,7 +50,6 @@ class Pace(Struct, frozen=True, array_like=True):
     per_gas: float
     per_air: float
     capped: bool = False  # gas is rationed, so the rate must not be passed
-    short: bool = False  # the stove will not be ready, so it needs the hottest flame
 
 
 class Burner(Struct):

@@ -2,8 +2,9 @@
 
 from math import inf
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from stoveops.control.loop.waste_gas import WasteGasTrend
 from stoveops.process.advice import Burner, Phrase, Valves, say
 from stoveops.process.signals import Reading
 from stoveops.process.site import Limits
@@ -14,10 +15,12 @@ WASTE_GAS_BAND = 10.0  # narrow, since a well-paced burn ends near this limit
 CUT_AT_LIMIT = 0.10
 CUT_PER_SECOND_AT_LIMIT = 0.002
 MOST_NEARNESS = 2.0
+FORESEEN_WEIGHT = 0.6  # of a nearness that is only foreseen: there is time to cut gently
 # A cut, however slight, stays on until well below where it began, so that noise cannot toggle it.
 LEAST_CUT, RELEASE_NEARNESS = 1e-4, -0.2
 MOST_AHEAD = 4.0  # % of travel by which the cut may lead a valve that does not follow
 GAS_LEAD = 0.02  # gas is cut by this much before air follows, so the flame errs lean
+DEEP_LEAD = 0.12  # and by this share of the cut: far from its usual opening a soft meter errs
 LEAN_ROOM = 0.02  # left inside the lean bound, so that gas can always take the next step
 SHED_SECONDS = 120.0  # over a limit: two dome lags, by when a cut that works has shown
 CLEARLY_UNDER = 0.9  # nearness: further below the limit than noise takes a reading
@@ -63,6 +66,7 @@ class Cutback(Struct, array_like=True):
     air_left: float = 0.0  # where the guard last had the air
     over_seconds: float = 0.0
     dome_is_over: bool = False  # or else the waste gas is
+    trend: WasteGasTrend = field(default_factory=WasteGasTrend)
 
     @property
     def failed(self) -> bool:
@@ -70,6 +74,7 @@ class Cutback(Struct, array_like=True):
 
     def end_burn(self) -> None:
         self.cut = self.held = self.over_seconds = 0.0
+        self.trend.end_burn()
 
     def watch(self, limits: Limits, reading: Reading, seconds: float) -> tuple[float, float]:
         """Count the time over a limit. Returns the `nearness`."""
@@ -83,11 +88,12 @@ class Cutback(Struct, array_like=True):
             self.over_seconds = 0.0
         return near
 
-    def update(
-        self, limits: Limits, reading: Reading, gas_gain: float, to_lean: float, seconds: float
-    ) -> None:
+    def update(self, limits: Limits, burner: Burner, to_lean: float) -> None:
         """`to_lean` is the log of the lean bound over the present ratio."""
+        reading, gas_gain, seconds = burner.reading, burner.gas_gain, burner.seconds
         dome, waste_gas = self.watch(limits, reading, seconds)
+        foreseen = min(waste_gas + self.trend.rise / WASTE_GAS_BAND, MOST_NEARNESS)
+        waste_gas = max(waste_gas, min(foreseen, FORESEEN_WEIGHT * foreseen))
         near = max(dome, waste_gas, -1.0)
         if reading.gas_valve is None or (near <= 0 and not self.cut):
             return
@@ -113,7 +119,8 @@ class Cutback(Struct, array_like=True):
         if not (self.air is None or reading.air_valve is None or reading.gas_valve is None):
             # Air follows the gas that has really gone. A lean flame cools the dome, so it keeps
             # the ratio at the lean bound. Waste gas needs less of both flows, at the old ratio.
-            room = LEAN_ROOM if self.for_dome else max(self.to_lean - GAS_LEAD, LEAN_ROOM)
+            lead = GAS_LEAD + DEEP_LEAD * self.cut
+            room = LEAN_ROOM if self.for_dome else max(self.to_lean - lead, LEAN_ROOM)
             cut_further = max(gas - reading.gas_valve, 0.0) * burner.gas_gain
             change = (to_lean + cut_further - room) / burner.air_gain
             self.air = max(self.air, reading.air_valve)  # keep air that an operator has added

@@ -20,6 +20,8 @@ from stoveops.process.phases import GAS_FLOWING
 from stoveops.process.site import Limits
 
 RATIO_MARGIN = 0.15  # either side of the usual ratio, unless the site file gives bounds
+# Strong gas needs more air than usual just to burn, which would leave none to cap the dome with.
+LEAN_STRETCH, STRETCH_DEGREES = 0.25, 20.0  # added to the lean side, by this far over the target
 METER_SECONDS = 12.0  # a few samples: halves the meters' noise and hides little
 # With no profile, the usual ratio is the mean of the first minute. It then follows the plant
 # over hours, and in the end over a day: too slowly for a bad controller to drag its bounds along.
@@ -35,6 +37,7 @@ class Gauge(Struct, array_like=True):
     usual: float = 0.0  # log ratio
     usual_seconds: float = 0.0
     is_soft: bool = False
+    stretch: float = 0.0  # of the default lean bound
 
     @property
     def ratio(self) -> float:
@@ -45,7 +48,7 @@ class Gauge(Struct, array_like=True):
         if limits.air_gas_ratio and self.usual_seconds:
             return limits.air_gas_ratio
         usual = exp(self.usual)
-        return usual * (1 - RATIO_MARGIN), usual * (1 + RATIO_MARGIN)
+        return usual * (1 - RATIO_MARGIN), usual * (1 + RATIO_MARGIN + self.stretch)
 
     def know_usual(self, ratio: float) -> None:
         self.usual, self.usual_seconds = log(ratio), USUAL_SECONDS
@@ -57,6 +60,8 @@ class Gauge(Struct, array_like=True):
         reading = burner.reading
         burner.gas_gain = _gain(profile.gas if profile else None, reading.gas_valve)
         burner.air_gain = _gain(profile.air if profile else None, reading.air_valve)
+        over = 0.0 if reading.dome_temp is None else reading.dome_temp - limits.dome_target
+        self.stretch = LEAN_STRETCH * min(max(over / STRETCH_DEGREES, 0.0), 1.0)
         soft = _log_ratio(burner.soft_air_flow, burner.soft_gas_flow)
         metered = _log_ratio(reading.air_flow, reading.gas_flow)
         shape, basis = _typical_shape(burner) if soft is None else (soft, -1)

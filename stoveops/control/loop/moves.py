@@ -1,5 +1,6 @@
 """From the advice of the controller in charge to one stove's proposal and write."""
 
+from inference.heat.pacer import PACED_BY
 from stoveops.control.loop.drive import RESOLUTION, Drive
 from stoveops.control.loop.guard import TOO_RICH, Guard, lost_input
 from stoveops.control.loop.orders import Mode, Orders
@@ -30,6 +31,18 @@ def guard_of(
     )
 
 
+def mind_paced_air(setup: Setup, stove: StoveState, burner: Burner, controller: str | None) -> None:
+    """No other controller moves the air, so one that takes over gets back what pacing took."""
+    cutback, position = stove.cutback, burner.reading.air_valve
+    if cutback.cut or position is None or setup.profile is None:
+        return
+    if controller == PACED_BY and burner.pace:
+        stove.paced, cutback.air = True, None  # pacing also undoes a cutback, as far as it needs
+    elif controller != PACED_BY and stove.paced:
+        usual = setup.profile.stoves[burner.reading.stove].air_valve.usual
+        stove.paced, cutback.air, cutback.air_left = False, usual, position
+
+
 def plan(guard: Guard, stove: StoveState, burner: Burner, orders: Orders, outcome: Outcome) -> None:
     """Set the outcome's proposal: the controller's, unless the guard must step in."""
     reading, cutback = burner.reading, stove.cutback
@@ -37,7 +50,7 @@ def plan(guard: Guard, stove: StoveState, burner: Burner, orders: Orders, outcom
     blind = lost_input(reading, stove.reported)
     wish = advice.target if advice and advice.able and not blind else None
     was_cut = cutback.cut > 0
-    cutback.update(guard.limits, reading, guard.gas_gain, guard.to_lean, burner.seconds)
+    cutback.update(guard.limits, burner, guard.to_lean)
     outcome.cutback = cutback.cut > 0
     if outcome.cutback:
         target = cutback.target(burner, guard.to_lean, wish)

@@ -54,6 +54,7 @@ def observe(
         stove.gauge.know_usual(checked.usual_ratio)
     profile = setup.profile.stoves.get(reading.stove) if setup.profile else None
     stove.gauge.read(burner, site.limits, profile, seconds)
+    stove.cutback.trend.update(burner, 60 * site.battery.on_gas_minutes)
     stove.interlock = interlock(site.limits, reading)
     return burner
 

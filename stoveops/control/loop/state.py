@@ -33,6 +33,7 @@ class StoveState(Struct, array_like=True):
     standing: Standing = field(default_factory=Standing)
     gas: Drive = field(default_factory=Drive)
     air: Drive = field(default_factory=Drive)
+    paced: bool = False  # its air is where pacing put it
 
 
 class State(Struct):

@@ -78,7 +78,7 @@ def _take_orders(setup: Setup, stove: StoveState, orders: Orders) -> None:
     before = stove.charge.controller
     stove.charge.follow(setup, orders)
     if stove.mode != orders.mode.value:
-        stove.cutback = Cutback()  # people may have moved the valves since it began
+        stove.cutback, stove.paced = Cutback(), False  # people may have moved the valves since
     if stove.mode != orders.mode.value or stove.charge.controller != before:
         stove.mode = orders.mode.value
         _start_from_measured(stove)
@@ -132,6 +132,8 @@ def _conclude(
         return
     outcome.reason = _reason(outcome, orders)
     guard = moves.guard_of(setup, stove, burner, orders)
+    if orders.mode is Mode.AUTO:
+        moves.mind_paced_air(setup, stove, burner, outcome.controller)
     moves.plan(guard, stove, burner, orders, outcome)
     if write_at is not None and orders.mode is Mode.AUTO:
         moves.write_in_auto(guard, stove, outcome, write_at)

@@ -4,7 +4,7 @@ from stoveops.control.loop.approval import LESS_AIR, vet
 from stoveops.control.loop.orders import Mode, Orders
 from stoveops.process.advice import Valves
 from stoveops.process.signals import Phase
-from tests.support.rig import Rig, Scripted
+from tests.support.rig import Rig, Scripted, site_with
 
 NEAR_LIMITS = [("dome_temp", 1390, "dome"), ("waste_gas_temp", 396, "Waste gas")]
 
@@ -15,13 +15,34 @@ def idle(**orders):
 
 @pytest.mark.parametrize(("signal", "value", "word"), NEAR_LIMITS)
 def test_firing_is_cut_gas_first_and_never_rich(signal, value, word):
-    rig = idle()
+    rig = idle(site=site_with(air_gas_ratio=(0.425, 0.575)))
     rig.warm(signal, value)
     for _ in range(100):
         outcome = rig.tick()
         assert 0.499 < rig.ratio < 0.58
     assert rig.writes[0].air is None and rig.gas < 45 and rig.air < 56
     assert outcome.cutback and word in str(outcome.limited) and not outcome.shed
+
+
+def test_a_hot_dome_is_given_more_excess_air_than_the_default_bound():
+    rig = idle()
+    usual_lean = rig.tick().ratio_bounds[1]
+    rig.warm("dome_temp", 1390)
+    rig.run(300)
+    assert 1.1 * usual_lean < rig.ratio < 1.41 * 0.5
+    assert rig.warm("dome_temp", 1300)[-1].ratio_bounds[1] == pytest.approx(usual_lean, rel=0.02)
+
+
+@pytest.mark.parametrize(("minutes_left", "cut"), [(30, True), (3, False)])
+def test_rising_waste_gas_is_cut_early_unless_the_burn_ends_first(minutes_left, cut):
+    rig = idle(period=15.0)
+    rig.signals["waste_gas_temp"] = 360
+    rig.run(60, phase=Phase.CHANGEOVER)
+    rig.run(60 * (rig.setup.site.battery.on_gas_minutes - minutes_left - 10))
+    for _ in range(40):
+        rig.signals["waste_gas_temp"] += 0.4
+        outcome = rig.tick()
+    assert outcome.cutback == cut == (rig.gas < 54)
 
 
 def test_it_overrules_a_controller_that_wants_more_gas():
