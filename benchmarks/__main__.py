@@ -13,6 +13,7 @@ BENCHMARKS = [
     "sensors",
     "control --quick",
     "trials",
+    "pacing --quick",
     "policy",
     "cases",
     "history",

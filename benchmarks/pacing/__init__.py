@@ -1,0 +1,1 @@
+"""What pacing saves, against the best fixed firing rate and the optimum in hindsight."""
