@@ -32,7 +32,10 @@ class AuditEntry(models.Model):
 
     class Meta:
         ordering = ["-id"]
-        indexes = [models.Index(fields=["battery", "id"], name="audit_by_battery")]
+        indexes = [
+            models.Index(fields=["battery", "id"], name="audit_by_battery"),
+            models.Index(fields=["battery", "action", "time"], name="audit_by_action"),
+        ]
         verbose_name_plural = "audit entries"
 
     def __str__(self) -> str:
