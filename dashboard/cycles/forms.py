@@ -42,5 +42,5 @@ class CycleFilter(PeriodFilter):
         )
         figure = F(order.removeprefix("-"))
         direction = figure.desc if order.startswith("-") else figure.asc
-        by_figure = [F("outdated"), direction(nulls_last=True)] if order else []
+        by_figure = [F("outdated").asc(), direction(nulls_last=True)] if order else []
         return found.select_related("stove").order_by(*by_figure, "-gas_start_ms", "stove_id")

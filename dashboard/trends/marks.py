@@ -7,16 +7,18 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from dashboard.alarms.words import EventLine
-from dashboard.room.words import PHASES, Notice, Tone, spoken
+from dashboard.room.audit import spoken_summary
+from dashboard.room.words import PHASES, Notice, Tone
 from dashboard.trends.chart import Mark, Run, Strip
 from stoveops.alarms.life_cycle import Change
-from stoveops.alarms.models import AlarmEvent, phrases
+from stoveops.alarms.models import AlarmEvent
 from stoveops.audit.models import AuditEntry
 from stoveops.control.models import Decision
 from stoveops.plant.backlog import Stretch
 from stoveops.plant.models import Stove
 from stoveops.process.samples import from_ms, to_ms
 from stoveops.process.signals import Phase
+from stoveops.speech import spoken
 
 MAX_MARKS = 200  # of each kind
 
@@ -62,9 +64,9 @@ def decision_marks(stoves: Sequence[Stove], period: Stretch) -> list[Mark]:
     names, row, marks = {stove.pk: stove.name for stove in stoves}, _("Decisions"), []
     decisions = Decision.objects.filter(stove__in=names, time_ms__range=period)
     for it in decisions.order_by("-time_ms")[:MAX_MARKS]:
-        title, symbol = _DECISIONS[Decision.Kind(it.kind)]
+        template, symbol = _DECISIONS[Decision.Kind(it.kind)]
         detail = " ".join([*map(spoken, it.sentences), it.reason]).strip()
-        title = title % {"stove": names[it.stove_id]}
+        title = template % {"stove": names[it.stove_id]}
         marks.append(Mark(it.time_ms, row, symbol, Tone.NORMAL, title, detail, it.user))
     return marks
 
@@ -83,9 +85,8 @@ def mode_marks(stoves: Sequence[Stove], period: Stretch) -> list[Mark]:
     )
     for it in entries.order_by("-time")[:MAX_MARKS]:
         time_ms = it.detail["time_ms"] if battery.simulated else to_ms(it.time)
-        said = " ".join(map(spoken, phrases(it.phrases))) if it.phrases else it.summary
         title = _("%(stove)s: control changed") % {"stove": it.stove}
-        marks.append(Mark(time_ms, row, "square", Tone.NORMAL, title, said, it.user))
+        marks.append(Mark(time_ms, row, "square", Tone.NORMAL, title, spoken_summary(it), it.user))
     return marks
 
 

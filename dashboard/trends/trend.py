@@ -1,5 +1,6 @@
 """A trend put together: its chart, and what the reader must know of it."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 from django.core.cache import cache
@@ -95,12 +96,11 @@ class Trend:
         return [marks.phase_strip(stove, self.period) for stove in self._stoves]
 
     def _marks(self) -> list[Mark]:
-        sources = {
+        sources: dict[str, list[Callable[..., list[Mark]]]] = {
             "decisions": [marks.decision_marks, marks.mode_marks],
             "alarms": [marks.alarm_marks],
-            "phases": [],
         }
-        chosen = [source for name in self._asked["mark"] for source in sources[name]]
+        chosen = [source for name in self._asked["mark"] for source in sources.get(name, [])]
         found = [source(self._stoves, self.period) for source in chosen]
         for notice in marks.notices_of_surplus(found):
             self._say(notice.title)

@@ -53,7 +53,7 @@ def blown_by_stove(minutes: Mapping[str, Buckets]) -> dict[str, Blown]:
 def _blown(blow: Buckets, counted: Floats) -> Blown:
     flow, temp = blow.mean("blast_flow"), blow.mean("blast_temp")
     good = (flow > BLAST_FLOWING) & ~np.isnan(temp)
-    seconds = good * np.minimum(blow.seconds("blast_flow"), blow.seconds("blast_temp"))
+    seconds = np.minimum(blow.seconds("blast_flow"), blow.seconds("blast_temp")) * good
     volume = np.where(good, flow * seconds / 3600 / counted, 0)
     return Blown(blow.start_ms, seconds, volume, np.where(good, blast_heat(volume, temp), 0))
 
