@@ -21,6 +21,7 @@ BENCHMARKS = [
     "trends",
     "shifts",
     "collector",
+    "access",
     "alarms",
 ]
 

@@ -1,6 +1,6 @@
 """What the guards cost a sample, and how the audit log keeps up as it grows.
 
-python -m benchmarks.access [--entries 1000000] [--postgresql]
+python -m benchmarks.access [--entries 1000000] [--postgresql | --cpu]
 """
 
 import argparse
@@ -34,17 +34,19 @@ SEARCHES = {
     "one battery's stove": "battery=bf2&stove=s2",
     "a stove that is in none": "stove=S9",
     "one old day": "day=2026-01-02",
+    "a word in a year": "words=refractory&day=2026-01-01&until=2026-12-31",
     "a year": "day=2026-01-01&until=2026-12-31",
 }
 SOCKETS = 1_000
+clock = time.perf_counter
 
 
 def best_ms(work: Callable[[], object], rounds: int = 3) -> float:
     times = []
     for _ in range(rounds):
-        start = time.perf_counter()
+        start = clock()
         work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return 1000 * min(times)
 
 
@@ -124,10 +126,14 @@ def socket_rechecks(user: Any) -> None:
 
 
 def main() -> None:
+    global clock
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--entries", type=int, default=200_000)
-    parser.add_argument("--postgresql", action="store_true")
+    way = parser.add_mutually_exclusive_group()
+    way.add_argument("--postgresql", action="store_true")
+    way.add_argument("--cpu", action="store_true", help="processor time, for a busy machine")
     asked = parser.parse_args()
+    clock = time.process_time if asked.cpu else clock
     with ExitStack() as stack:
         home = stack.enter_context(tempfile.TemporaryDirectory())
         url = ""

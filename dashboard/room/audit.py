@@ -20,7 +20,7 @@ from dashboard.history.downloads import streamed
 from dashboard.room.words import spoken
 from stoveops.access.roles import batteries_for, limited
 from stoveops.audit.models import AuditEntry
-from stoveops.audit.search import containing, newest
+from stoveops.audit.search import between, containing, newest
 from stoveops.process.advice import Phrase
 from stoveops.process.samples import YEARS
 from stoveops.transfer.export_choices import Format
@@ -85,17 +85,17 @@ class AuditFilter(forms.Form):
             if asked[name]:
                 found = found.filter(**{lookup: asked[name]})
         midnight = time(tzinfo=self.zone_of(asked["battery"]))
-        if asked["day"]:
-            found = found.filter(time__gte=datetime.combine(asked["day"], midnight))
-        if asked["until"]:
-            found = found.filter(time__lt=datetime.combine(asked["until"] + timedelta(1), midnight))
-        return found
+        if not asked["until"]:
+            return found
+        start = datetime.combine(asked["day"] or date(YEARS[0], 1, 1), midnight)
+        return between(found, start, datetime.combine(asked["until"] + timedelta(1), midnight))
 
 
 @require_safe
 def audit_log(request: HttpRequest) -> HttpResponseBase:
     """Paged by id, so that new entries never shift a page, and no page counts the whole log."""
-    form, entries, older = AuditFilter(request), [], None
+    entries: list[AuditEntry] = []
+    form, older = AuditFilter(request), None
     if form.is_valid():
         if "export" in request.GET:
             return streamed(request, _exported(form), Format.CSV, "audit-log.csv")

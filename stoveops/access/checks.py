@@ -34,7 +34,8 @@ def debug(**options: Any) -> Problems:
 
 @checks.register(checks.Tags.security)
 def secret_key(**options: Any) -> Problems:
-    key = settings._wrapped.SECRET_KEY  # before `init` it is empty, and `settings` would raise
+    # Before `init` it is empty, and `settings` would raise.
+    key = settings._wrapped.SECRET_KEY  # type: ignore[misc]
     if key and (len(key) < LEAST_KEY_CHARACTERS or len(set(key)) < LEAST_DIFFERENT_CHARACTERS):
         yield checks.Error(
             f"The secret key is easy to guess: it needs {LEAST_KEY_CHARACTERS} random characters.",
@@ -116,9 +117,9 @@ def directory(**options: Any) -> Problems:
 
 
 @checks.register(checks.Tags.database)
-def durability(databases: list[str] | None = None, **options: Any) -> Problems:
+def durability(**options: Any) -> Problems:
     """Only `check --database default` asks: a service must start while its database is away."""
-    if not databases or connection.vendor != "postgresql":
+    if not options.get("databases") or connection.vendor != "postgresql":
         return
     with connection.cursor() as cursor:
         cursor.execute("SHOW fsync")

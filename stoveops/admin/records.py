@@ -11,6 +11,7 @@ class AuditEntryAdmin(ReadOnlyAdmin):
     list_display = ["time", "user", "action", "battery", "stove", "summary"]
     list_filter = ["action", "battery"]
     search_fields = ["user", "summary"]
+    show_full_result_count = False
 
 
 @admin.register(Cycle)

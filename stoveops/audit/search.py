@@ -1,7 +1,9 @@
 """Find entries by their text, through the trigram index that the migrations make."""
 
+from datetime import datetime
+
 from django.db import connection
-from django.db.models import Q, QuerySet
+from django.db.models import Max, Min, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
 from stoveops.audit.models import AuditEntry
@@ -11,6 +13,13 @@ Entries = QuerySet[AuditEntry]
 TRIGRAM = 3  # a shorter word is in no index
 RECENT = 2_000  # a common word fills a page from these, sooner than the index lists all its entries
 SCANNED = 50_000  # for one page, when no word is in the index
+
+
+def between(entries: Entries, start: datetime, end: datetime) -> Entries:
+    """Bounded by id too, or SQLite would sort a long period whole for each page of it."""
+    during = Q(time__gte=start, time__lt=end)
+    ids = AuditEntry.objects.filter(during).aggregate(low=Min("pk"), high=Max("pk"))
+    return entries.filter(during, pk__range=(ids["low"] or 0, ids["high"] or 0))
 
 
 def containing(entries: Entries, words: list[str]) -> Entries:

@@ -79,4 +79,5 @@ AXES_COOLOFF_TIME = timedelta(minutes=2)
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = AXES_VERBOSE = False
+AXES_SENSITIVE_PARAMETERS = ["username"]  # it may be a misplaced password; the address is logged
 SILENCED_SYSTEM_CHECKS = ["axes.W002"]  # the login form tells of a lock-out, not their middleware

@@ -26,7 +26,7 @@ class TokenAdmin(ScopedAdmin):
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         obj.secret = store_token(obj, request.user)
 
-    def response_add(self, request: HttpRequest, obj: Any, *args: Any) -> HttpResponse:  # type: ignore[override]
+    def response_add(self, request: HttpRequest, obj: Any, *args: Any) -> HttpResponse:
         """A page of its own: a message would leave the secret in a cookie or in the session."""
         context = {**self.admin_site.each_context(request), "title": obj.name, "token": obj}
         return TemplateResponse(request, "admin/access/new_token.html", context)

@@ -67,7 +67,7 @@ class PersonAdmin(stock.UserAdmin):
     list_filter = ["is_active", "is_superuser"]
 
     def has_module_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return request.user.is_superuser  # type: ignore[union-attr]
+        return request.user.is_superuser
 
     has_view_permission = has_add_permission = has_module_permission
     has_change_permission = has_delete_permission = has_module_permission

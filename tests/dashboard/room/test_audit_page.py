@@ -23,6 +23,8 @@ def entries(room):
         ("words=LI", ["second", "late"]),
         ("words=li+reject&battery=test", ["second"]),
         ("day=2026-03-15", ["late"]),
+        ("day=2026-03-16&until=2026-03-17", []),
+        ("until=2026-03-15&words=late", ["late"]),
     ],
 )
 def test_filters(room, entries, query, found):
