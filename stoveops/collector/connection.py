@@ -21,6 +21,7 @@ from stoveops.links.points import Points, make_sample, number, scale_scan
 from stoveops.links.readback import Flight, Verdict
 from stoveops.links.simulated import SimulatedLink
 from stoveops.links.watch import Watch
+from stoveops.plant.set_points import SetPoints
 from stoveops.process.advice import Phrase, say
 from stoveops.process.signals import Sample
 
@@ -63,7 +64,7 @@ class Connection:
         """A sample that the database does not take goes to the backlog."""
         if isinstance(self.link, SimulatedLink) and self.contact.in_touch:
             with self.contact.watched():
-                await self.database.run(self._follow_faults, self.link)
+                await self.database.run(self._steer_simulator, self.link)
         in_touch = self.contact.in_touch
         points, sample = self._observe(await self.link.poll())
         repeated = self._last_sample is not None and sample.time == self._last_sample.time
@@ -92,8 +93,10 @@ class Connection:
         self._flights.clear()
         self._heartbeat = Heartbeat(self.link)
 
-    def _follow_faults(self, link: SimulatedLink) -> None:
-        if over := link.follow(list_faults(self.ledger.battery)):
+    def _steer_simulator(self, link: SimulatedLink) -> None:
+        battery = self.ledger.battery
+        link.mix_to(SetPoints(battery).at(battery.latest_ms))
+        if over := link.follow(list_faults(battery)):
             InjectedFault.objects.filter(pk__in=over).delete()
 
     def _observe(self, scan: Scan) -> tuple[Points, Sample]:

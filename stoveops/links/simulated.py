@@ -49,6 +49,11 @@ class SimulatedLink(Link[SimulatedSettings]):
         self._faults = listed
         return [key for key, fault in listed.items() if fault not in simulator.faults]
 
+    def mix_to(self, set_point: float | None) -> None:
+        """Do what an operator would at the PLC, if the plant has a mixer."""
+        if set_point and self._plc.battery.set_point:
+            self._plc.battery.set_point = set_point
+
     async def poll(self) -> Scan:
         if self._polled:  # the PLC made the first sample as it started
             self._plc.step()

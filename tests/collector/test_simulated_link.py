@@ -59,6 +59,15 @@ def test_faults_start_end_and_run_out(demo, engineer):
         wait_until(lambda: not bad(), "the fault to end")
 
 
+def test_its_mixer_follows_a_supervisors_set_point(demo):
+    hand_over(demo.slug, simulator := SimulatedBattery(DEMO, 0, timezone.now()))
+    with collecting():
+        wait_for_ticks(demo)
+        assert simulator.set_point == 1170
+        demo.set_point_changes.create(time_ms=panel_of(demo)["time_ms"], set_point=1150)
+        wait_until(lambda: simulator.set_point == 1150, "the mixer")
+
+
 def test_a_real_battery_takes_no_fault(battery, engineer):
     with pytest.raises(InputError, match="only into a simulated"):
         inject_fault(battery, Fault(FaultKind.LEAN_GAS), engineer)
