@@ -23,8 +23,10 @@ def test_it_learns_reports_and_puts_every_controller_in_service(tmp_path, capsys
     assert "never move" in out
     assert "Training the policy" in err
     assert "SIMULATED ON A TWIN" in report.read_text()
+    assert "Stored heat of S" in out and 'id="stored-heat"' in report.read_text()
     setup = equipment_of(Battery.objects.get()).setup
     assert set(setup.controllers) == {"expert", "optimizer", "rl", "cbr"}
+    assert setup.pacer
     assert list(setup.fallbacks) == Run.objects.get().report.ranking
     assert set(BlastCase.objects.values_list("status", flat=True)) == {Status.APPROVED}
 

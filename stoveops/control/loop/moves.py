@@ -11,6 +11,7 @@ from stoveops.control.loop.state import StoveState
 from stoveops.process.advice import HOLD, Burner, Valves, say
 
 ARRIVED = 0.15  # % of travel
+IN_STEP = 0.015  # share by which the flame may be richer than at its approved target
 
 TOO_RICH_NOW = say("The air/gas ratio is past its rich bound: gas is cut.")
 CANNOT_HOLD = say("Cutting back has not held the temperature limit: take the stove into local.")
@@ -121,9 +122,19 @@ def write_approved(
         _left_to_do(stove.air, guard.air, approved.air),
     )
     guard.limited = None
-    _write(guard, stove, outcome, left, now)
+    _write(guard, stove, outcome, _lean_on_the_way(guard, left), now)
     # With the rate limit's debt set aside, no step means that the guard allows no more.
     outcome.arrived = not outcome.write and not guard.step(left, Drive(), Drive())
+
+
+def _lean_on_the_way(guard: Guard, target: Valves) -> Valves:
+    """When both valves move one way, air leads gas upward and follows it downward."""
+    if target.gas is None or target.air is None or guard.air is None:
+        return target
+    gas, air = (target.gas - guard.gas) * guard.gas_gain, (target.air - guard.air) * guard.air_gain
+    if gas * air <= 0 or air - gas <= IN_STEP:
+        return target
+    return Valves(air=target.air) if air > 0 else Valves(gas=target.gas)
 
 
 def _write(guard: Guard, stove: StoveState, outcome: Outcome, command: Valves, now: float) -> None:

@@ -126,3 +126,12 @@ def test_nothing_is_approved_on_old_readings_or_off_gas():
 def test_a_step_is_checked_again_as_it_is_written(now, words):
     assert recheck(SITE, reading(gas_valve=54.9), Valves(gas=56)) is None
     assert words in str(recheck(SITE, reading(**now), Valves(gas=56)))
+
+
+@pytest.mark.parametrize("target", [Valves(gas=58, air=68), Valves(gas=47, air=56)])
+def test_toward_an_approved_target_air_leads_up_and_follows_down(target):
+    rig = Rig(Scripted(), main="rl", mode=Mode.ADVISORY).settled()
+    rig.order(approved=target)
+    first, last = next(each.write for each in rig.run(30) if each.write), rig.run(120)[-1]
+    assert (first.gas is None, first.air is None) == (target.gas > 55, target.gas < 55)
+    assert last.arrived and (rig.gas, rig.air) == pytest.approx((target.gas, target.air), abs=0.2)
