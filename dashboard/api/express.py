@@ -37,7 +37,7 @@ class ExpressHandler(ASGIHandler):
         self._view_middleware = self._exception_middleware = []  # type: ignore[var-annotated]
         self._middleware_chain = convert_exception_to_response(self._get_response)  # type: ignore[attr-defined]
 
-    async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         if not _is_live_sample(scope):
             return await self._ordinary(scope, receive, send)
         try:

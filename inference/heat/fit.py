@@ -147,7 +147,9 @@ def _measures_outlet(runs: list[list[Stretch]]) -> bool:
 
 def _dome_gap(runs: list[list[Stretch]], set_point: float | None) -> tuple[float, bool]:
     """The dome less the outlet, where the mixer was shut. Or else the most that it can be."""
-    shut, mixing, blown, held = [], [], 0.0, 0.0
+    shut: list[float] = []
+    mixing: list[float] = []
+    blown = held = 0.0
     for each in (each for run in runs for each in run):
         if each.phase is not Phase.ON_BLAST:
             blown = held = 0.0

@@ -22,7 +22,8 @@ def prepared_cursor() -> CursorWrapper:
     connection.ensure_connection()
     wrap = connection.make_debug_cursor if connection.queries_logged else connection.make_cursor
     with connection.wrap_database_errors:
-        return wrap(ServerBindingCursor(connection.connection))
+        cursor: Any = ServerBindingCursor(connection.connection)  # type: ignore[call-arg]
+        return wrap(cursor)
 
 
 def execute(sql: str, *parameters: Any) -> int:
@@ -68,7 +69,8 @@ class Select:
         return [self._instances(row) for row in found]
 
     def _instances(self, row: tuple[Any, ...]) -> list[Model | None]:
-        instances, start = [], 0
+        instances: list[Model | None] = []
+        start = 0
         for model in self._models.values():
             names = _names(model)
             values = list(row[start : start + len(names)])

@@ -120,7 +120,7 @@ def commission(
         twin_explained=twin.quality.explained,
         agreement=policy.card.agreement if policy else None,
         cases=cases,
-        heat=heat and evidence.heat_fit(heat),
+        heat=evidence.heat_fit(heat) if heat else None,
         trial_hours=effort.runs * effort.hours,
         scoreboard=scoreboard,
         seconds=time.monotonic() - started,
