@@ -8,7 +8,15 @@ from stoveops.priority import yield_to_live_work
 from stoveops.process.errors import InputError
 from stoveops.usage import usage
 
-NEED_NO_SITE = {"help", "version", "check", "makemigrations", "simulate_plc", "build_demo_models"}
+NEED_NO_SITE = {
+    "help",
+    "version",
+    "check",
+    "makemigrations",
+    "simulate_plc",
+    "simulate_history",
+    "build_demo_models",
+}
 LONG_JOBS = {"import_history", "undo_import", "export_history", "commission", "train_policy"}
 ASK_FOR_HELP = {"-h", "--help", "--version"}
 
