@@ -3,7 +3,7 @@ PORT ?= 8000
 BIN = .venv/bin
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench messages
 
 demo: .venv/installed
 	$(BIN)/python manage.py demo --port $(PORT)
@@ -21,6 +21,9 @@ lint: .venv/installed-train,test
 
 bench: .venv/installed-train,test,bench
 	$(BIN)/python -m benchmarks
+
+messages: .venv/installed-train,test
+	$(BIN)/python -m tools.catalogue
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

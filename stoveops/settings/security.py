@@ -32,7 +32,7 @@ MIDDLEWARE = [
     "servestatic.middleware.ServeStaticMiddleware",
     "stoveops.access.middleware.ContentPolicyMiddleware",
     "stoveops.access.sessions.SharedConsoleSessionMiddleware",
-    "django.middleware.locale.LocaleMiddleware",
+    "dashboard.language.PagesOnlyLocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",

@@ -41,9 +41,9 @@ def test_the_picker_leads_to_the_same_page_of_another_battery_or_the_nearest(two
     assert links(two.html(page), "Batteries")["West furnace"] == for_west
 
 
-def test_the_language_follows_the_browser_until_one_is_picked(client, db, settings):
-    settings.LANGUAGES = [("en", "English"), ("zh-hans", "Chinese")]
-    client.defaults["HTTP_ACCEPT_LANGUAGE"] = "zh-CN"
+@pytest.mark.parametrize("asked", ["zh-CN", "zh", "zh-Hans", "fr, zh-Hans-CN;q=0.9, en;q=0.8"])
+def test_the_language_follows_the_browser_until_one_is_picked(client, db, asked):
+    client.defaults["HTTP_ACCEPT_LANGUAGE"] = asked
     assert '<html lang="zh-hans"' in client.get("/accounts/login/").text
     picked = {"language": "en", "next": "/accounts/login/"}
     assert '<html lang="en"' in client.post("/language/", picked, follow=True).text
