@@ -40,7 +40,7 @@ Reading = create_model(  # type: ignore[call-overload]
 
 
 class Cycle(BaseModel):
-    """Figures are null until it is finished, and where an instrument failed."""
+    """Figures are null until it is finished and summed up, and where an instrument failed."""
 
     id: int
     stove: str
@@ -113,6 +113,7 @@ def list_cycles(request: HttpRequest, slug: str, window: Query[CycleWindow]) -> 
     listing = Listing(request, slug, window)
 
     def show(row: models.Cycle) -> Cycle:
+        figures = Figures() if row.outdated else row  # late readings have changed the cycle
         return Cycle(
             id=row.pk,
             stove=listing.names[row.stove_id],
@@ -122,7 +123,7 @@ def list_cycles(request: HttpRequest, slug: str, window: Query[CycleWindow]) -> 
             blast_end=listing.time(row.blast_end_ms),
             finished=row.finished,
             excluded=row.excluded or None,
-            **{name: getattr(row, name) for name in Figures.__struct_fields__},
+            **{name: getattr(figures, name) for name in Figures.__struct_fields__},
         )
 
     rows = matching(models.Cycle.objects.all(), finished=window.finished)

@@ -11,6 +11,7 @@ from stoveops.control import decisions
 from stoveops.control.intake import receive
 from stoveops.control.models import Recommendation
 from stoveops.plant.ingest import store_samples
+from stoveops.plant.models import Cycle
 from stoveops.plant.sites import save_site
 from tests.support.api import Api
 from tests.support.history import store_history
@@ -66,6 +67,13 @@ def test_cycles_and_rollups_carry_the_plants_figures(api, battery):
     (minute,) = api.all("rollups", stove="S1", start="2026-03-14T01:10", end="2026-03-14T01:11")
     assert (minute["min"]["dome_temp"], minute["max"]["dome_temp"]) == (1210, 1210.5)
     assert "blast_temp" not in minute["mean"]
+
+
+def test_a_cycle_that_late_readings_have_changed_gives_no_figures_meanwhile(api, battery):
+    store_history(battery, steady_history(hours=4))
+    Cycle.objects.update(outdated=True)
+    (cycle,) = api.all("cycles", stove="S1", finished=True)
+    assert (cycle["gas"], cycle["gas_per_heat"]) == (None, None)
 
 
 def test_advice_and_alarms_are_listed_for_their_own_battery_alone(
