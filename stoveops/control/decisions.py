@@ -175,7 +175,7 @@ def _start_moving(desk: Desk, control: StoveControl, decision: Decision) -> None
     now, overriding = desk.loop.time_ms / 1000, decision.kind == Kind.OVERRIDE
     first_step = vet(setup, state, stove.name, decision.valves, now, override=overriding)
     if isinstance(first_step, Phrase):
-        raise Refused(_(first_step.template).format_map(first_step.values))
+        raise Refused(spoken(first_step))
     control.decision = decision
     if not decision.by_hand:
         if blocker := commands.write_blocker(stove):

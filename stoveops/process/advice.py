@@ -12,7 +12,8 @@ class Phrase(Struct, frozen=True):
     """A sentence for the control room, kept apart from its values so that it can be translated."""
 
     template: str
-    values: "dict[str, float | str | Phrase]" = {}  # a word that is itself translated is a Phrase
+    # Without `int`, a stored 3 would be read back as 3.0. A word to translate is itself a Phrase.
+    values: "dict[str, int | float | str | Phrase]" = {}
 
     def __str__(self) -> str:
         return self.template.format_map(self.values)

@@ -11,6 +11,7 @@ from stoveops.audit import search
 from stoveops.audit.log import record
 from stoveops.audit.models import AuditEntry
 from stoveops.plant.sites import save_site
+from stoveops.process.advice import say
 from tests.support.people import OTHER_SITE, logged_in, person
 
 WORDS = ["Gas", "检修", "热风炉", '"a"b', "50%", "a_b", "NOT", "S1", "(x*"]
@@ -63,3 +64,8 @@ def test_a_reader_finds_and_exports_only_their_batteries(battery, role, seen):
     assert {line.entry.battery for line in client.get("/audit/").context["lines"]} == seen
     assert {row["battery"] for row in exported(client)} == seen
     assert exported(client, "words=absent") == []
+
+
+def test_a_whole_number_in_a_summary_is_read_back_whole(battery):
+    record("li", "trial", say("Trial {number} has ended.", number=3), battery="test")
+    assert "Trial 3 has ended." in logged_in(person("wu", "viewer")).get("/audit/").text
