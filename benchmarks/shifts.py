@@ -114,7 +114,7 @@ def fill(user: Any) -> Any:
     from stoveops.plant.models import Rollup
     from stoveops.plant.readings import load_samples
     from stoveops.plant.sites import save_site
-    from stoveops.process.buckets import DAY_MS, MINUTE_MS
+    from stoveops.process.periods import DAY_MS, MINUTE_MS
     from stoveops.process.samples import to_ms
     from stoveops.shifts.catch_up import catch_up
     from stoveops.shifts.models import ModeStretch, PairSummary
@@ -148,7 +148,7 @@ def measure() -> None:
     from django.contrib.auth.models import User
     from django.test import Client
 
-    from stoveops.process.buckets import DAY_MS
+    from stoveops.process.periods import DAY_MS
     from stoveops.process.samples import from_ms
     from stoveops.shifts.agreement import compare
     from stoveops.shifts.ticks import load_ticks

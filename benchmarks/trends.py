@@ -63,7 +63,7 @@ def measure(days: int, sample_seconds: int) -> None:
 
     from stoveops.plant.models import Cycle
     from stoveops.plant.prepared import fetch
-    from stoveops.process.buckets import DAY_MS
+    from stoveops.process.periods import DAY_MS
     from stoveops.process.samples import from_ms, to_ms
 
     battery, client = fill(days, sample_seconds), Client(headers={"host": "localhost"})

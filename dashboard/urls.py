@@ -10,6 +10,7 @@ urlpatterns = [
     path("", include("dashboard.health.urls")),
     path("accounts/", include("dashboard.accounts.urls")),
     path("alarms/", include("dashboard.alarms.urls")),
+    path("audit/", include("dashboard.audit.urls")),
     path("commissioning/", include("dashboard.commissioning.urls")),
     path("cycles/", include("dashboard.cycles.urls")),
     path("forecasts/", include("dashboard.forecasts.urls")),

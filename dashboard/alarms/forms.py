@@ -1,33 +1,24 @@
 """What people type on the alarm pages. These read it; `stoveops.alarms.handling` judges it."""
 
-from datetime import date, timedelta
 from typing import Any
 
 import msgspec
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from dashboard.room.forms import ActionForm
-from dashboard.room.words import spoken
+from dashboard.forms import ActionForm, PeriodFilter
 from stoveops.alarms.catalogue import CATALOGUE, USUAL_TIMINGS, Kind, Point, Timing, points_of
 from stoveops.alarms.handling import MAX_REASON_CHARACTERS, MAX_SHELF_MINUTES
 from stoveops.alarms.models import Alarm
 from stoveops.alarms.tuning import widest
 from stoveops.plant.models import Battery
-from stoveops.process.samples import YEARS
-from stoveops.transfer.export_choices import parse_period
+from stoveops.speech import spoken
 
 USUAL_SHELF_MINUTES = 60
 
 
 def _reason() -> forms.CharField:
     return forms.CharField(label=_("Reason"), max_length=MAX_REASON_CHARACTERS)
-
-
-def _day(label: Any) -> forms.DateField:
-    return forms.DateField(
-        label=label, required=False, widget=forms.DateInput(attrs={"type": "date"})
-    )
 
 
 def key_of(point: Point | Alarm) -> str:
@@ -79,28 +70,6 @@ class TuneForm(ActionForm):
     def timing(self) -> Timing:
         asked = self.read()
         return Timing(asked["delay"], asked["clear_delay"], asked.get("deadband", 0))
-
-
-class PeriodFilter(ActionForm):
-    first = _day(_("From"))
-    last = _day(_("To"))
-
-    def clean(self) -> None:
-        first, last = map(self.cleaned_data.get, ("first", "last"))
-        if any(day and day.year not in YEARS for day in (first, last)):
-            raise forms.ValidationError(_("Enter a valid date."))
-        if first and last and last < first:
-            raise forms.ValidationError(_("The last day is before the first."))
-
-    @property
-    def bounds(self) -> dict[str, str]:
-        """As an export takes them: the end is the midnight after the last day."""
-        first, last = self.cleaned_data["first"], self.cleaned_data["last"]
-        days: dict[str, date | None] = {"start": first, "end": last and last + timedelta(days=1)}
-        return {name: day.isoformat() if day else "" for name, day in days.items()}
-
-    def period(self, battery: Battery) -> range:
-        return parse_period(**self.bounds, site=battery.site)
 
 
 class HistoryFilter(PeriodFilter):

@@ -8,17 +8,17 @@ from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
-from dashboard.alarms.forms import HistoryFilter, PeriodFilter, RemoveForm
+from dashboard.alarms.forms import HistoryFilter, RemoveForm
 from dashboard.alarms.words import PRIORITIES, TONES, EventLine, Line
-from dashboard.room.words import spoken
+from dashboard.forms import PeriodFilter
 from stoveops.access.roles import roles_of
 from stoveops.alarms.catalogue import CATALOGUE
 from stoveops.alarms.handling import SENIOR_ROLES
-from stoveops.alarms.journal import plant_now_ms
 from stoveops.alarms.models import AlarmEvent
 from stoveops.alarms.report import FLOOD_PER_WINDOW, TARGET_PER_WINDOW, WINDOW_MS, Report, report_on
 from stoveops.alarms.tuning import timings_of
 from stoveops.plant.models import Battery
+from stoveops.speech import spoken
 
 PAGE_SIZE = 100
 LOOKUPS = {"kind": "alarm__kind", "stove": "alarm__stove__iexact", "before": "pk__lt"}
@@ -51,7 +51,7 @@ def report(request: HttpRequest, slug: str) -> HttpResponse:
         return _page(request, battery, "report", form=form)
     period = form.period(battery)
     if not form.cleaned_data["first"]:
-        period = range(min(period.stop, plant_now_ms(battery)) - USUAL_REPORT_MS, period.stop)
+        period = range(min(period.stop, battery.now_ms) - USUAL_REPORT_MS, period.stop)
     found = report_on(battery, period)
     return _page(
         request,

@@ -6,12 +6,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 
 from dashboard.alarms.forms import TuneForm
-from dashboard.room.words import spoken
 from stoveops.access.roles import Role, role_required
 from stoveops.alarms import tuning
 from stoveops.alarms.catalogue import CATALOGUE, Kind
 from stoveops.plant.models import Battery
 from stoveops.process.errors import InputError
+from stoveops.speech import spoken
 
 
 @role_required(Role.ENGINEER)

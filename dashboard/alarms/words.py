@@ -1,14 +1,14 @@
 """How the screens name alarms' states, changes and priorities."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
-from dashboard.room.words import Tone, spoken
+from dashboard.words import Tone
 from stoveops.alarms.catalogue import Priority
 from stoveops.alarms.life_cycle import WAITING, Change, State
-from stoveops.alarms.models import Alarm, AlarmEvent, phrases
+from stoveops.alarms.models import Alarm, AlarmEvent
+from stoveops.speech import spoken, spoken_sentences
 
 STATES = {
     State.UNACKNOWLEDGED: _("Unacknowledged"),
@@ -33,10 +33,6 @@ PRIORITIES = {Priority.HIGH: _("High"), Priority.MEDIUM: _("Medium"), Priority.L
 TONES = {Priority.HIGH: Tone.ALARM, Priority.MEDIUM: Tone.WARNING, Priority.LOW: Tone.ACTION}
 
 
-def _said(detail: Any) -> str:
-    return " ".join(map(spoken, phrases(detail)))
-
-
 @dataclass
 class Line:
     """An alarm as a template shows it."""
@@ -47,7 +43,7 @@ class Line:
         alarm, definition = self.alarm, self.alarm.definition
         self.priority, self.tone = PRIORITIES[definition.priority], TONES[definition.priority]
         self.state, self.waiting = STATES[alarm.status.state], alarm.state in WAITING
-        self.detail = _said(alarm.detail)
+        self.detail = spoken_sentences(alarm.detail)
         self.cause, self.action = spoken(definition.cause), spoken(definition.action)
         # Names this very announcement, for acknowledging and for silencing it.
         self.token = f"{alarm.pk}-{alarm.announcements}-{alarm.raised_ms}"
@@ -66,5 +62,5 @@ class EventLine:
 
     def __post_init__(self) -> None:
         event = self.event
-        self.line, self.detail = Line(event.alarm), _said(event.detail)
+        self.line, self.detail = Line(event.alarm), spoken_sentences(event.detail)
         self.change, self.state = CHANGES[Change(event.change)], STATES[State(event.state)]

@@ -16,7 +16,7 @@ from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 
 from dashboard.api.errors import explain
-from stoveops.collector.database import Database
+from stoveops.database import Database
 
 SAMPLES_PATH = re.compile(r"/api/v1/batteries/[\w-]+/samples")
 # A back-fill takes seconds, so it goes the ordinary way and holds none of these threads.

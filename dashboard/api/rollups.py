@@ -12,9 +12,9 @@ from pydantic import BaseModel, Field
 
 from dashboard.api.paging import Listing, Page, Window, as_page
 from stoveops.plant import models
-from stoveops.plant.backlog import widened
 from stoveops.plant.rollups import load_buckets
-from stoveops.process.buckets import DAY_MS, HOUR_MS, MINUTE_MS, Buckets
+from stoveops.process.buckets import Buckets
+from stoveops.process.periods import DAY_MS, HOUR_MS, MINUTE_MS, widened
 from stoveops.process.signals import SIGNALS
 
 STEPS_MS = {"1m": MINUTE_MS, "15m": 15 * MINUTE_MS, "1h": HOUR_MS, "6h": 6 * HOUR_MS, "1d": DAY_MS}

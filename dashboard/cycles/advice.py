@@ -8,15 +8,15 @@ from django.db.models import Avg, F, Min
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from dashboard.room.words import MODES, Tone, controller_label
 from dashboard.trends.chart import Line, Mark, Run, Strip
 from dashboard.trends.lines import line_of_points
 from dashboard.trends.marks import MAX_MARKS, extend_runs
+from dashboard.words import MODES, Tone, controller_label
 from stoveops.control.loop.orders import CONTROLLERS, Mode
 from stoveops.control.models import AdviceRecord, Recommendation
-from stoveops.plant.backlog import Stretch
 from stoveops.plant.models import Stove
 from stoveops.process.advice import Phrase
+from stoveops.process.periods import Stretch
 from stoveops.speech import spoken
 
 MAX_POINTS = 2_400  # of a controller; more are averaged

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from dashboard.room.words import NO_VALUE, Notice, Tone, number, signal_label
+from dashboard.words import NO_VALUE, Notice, Tone, number, signal_label
 from stoveops.plant.models import Cycle
 from stoveops.process.site import Site
 

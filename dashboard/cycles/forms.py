@@ -4,7 +4,7 @@ from django import forms
 from django.db.models import F, QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from dashboard.alarms.forms import PeriodFilter
+from dashboard.forms import PeriodFilter
 from stoveops.plant.models import Battery, Cycle
 
 ORDERS = {

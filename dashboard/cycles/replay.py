@@ -9,7 +9,7 @@ from dashboard.trends.lines import load_lines, step_for
 from dashboard.trends.overlays import BEST, PREVIOUS, overlay_lines
 from stoveops.alarms.life_cycle import Change
 from stoveops.plant.models import Cycle
-from stoveops.process.buckets import MINUTE_MS
+from stoveops.process.periods import MINUTE_MS
 from stoveops.process.signals import Phase
 
 VALVES = ["gas_valve", "air_valve"]

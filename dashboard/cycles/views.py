@@ -14,7 +14,7 @@ from dashboard.trends.chart import for_script
 from dashboard.trends.trend import ask_for_summaries
 from stoveops.plant.models import Battery, Cycle
 from stoveops.plant.yardsticks import BEST_OF_DAYS, best_cycle, previous_cycle
-from stoveops.process.buckets import MINUTE_MS
+from stoveops.process.periods import MINUTE_MS
 from stoveops.process.samples import from_ms
 
 PAGE_SIZE = 50

@@ -13,8 +13,8 @@ from dashboard.forecasts.closeness import closeness_rows
 from dashboard.forecasts.figures import error_figure, forecast_figure
 from stoveops.access.roles import batteries_for, limited
 from stoveops.plant.models import Battery
+from stoveops.process.periods import DAY_MS
 
-DAY_MS = 86_400_000
 PERIODS = (1, 7, 30, 365)  # days
 DEFAULT_PERIOD = 7
 LISTED = 30

@@ -2,7 +2,7 @@ from django.http import HttpRequest, StreamingHttpResponse
 from ninja import Router
 
 from dashboard.api.auth import battery_of
-from dashboard.history.downloads import download
+from dashboard.downloads import download
 from stoveops.transfer.export_choices import CONTENT_TYPES, Format, Subject, parse_period
 
 router = Router(tags=["history"])

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
-from dashboard.history.downloads import download
+from dashboard.downloads import download
 from dashboard.history.forms import ExportForm, UploadForm
 from stoveops.access.roles import Role, batteries_for, role_required
 from stoveops.plant.models import Battery

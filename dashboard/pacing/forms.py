@@ -6,12 +6,11 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 from msgspec.structs import replace
 
-from stoveops.alarms.journal import plant_now_ms
 from stoveops.control.decisions import MAX_REASON_CHARACTERS
 from stoveops.control.desk import Desk
 from stoveops.control.wishes import Wishes
 from stoveops.pacing.demand import ALLOWANCE_RANGE, LONGEST_ALLOWANCE_HOURS, set_point_range
-from stoveops.process.buckets import HOUR_MS
+from stoveops.process.periods import HOUR_MS
 
 USUAL_ALLOWANCE_HOURS = 4
 SHORTEST_ALLOWANCE_HOURS = 0.25
@@ -83,7 +82,7 @@ class AllowanceForm(DemandForm):
 
     def wishes(self) -> Wishes:
         flow, hours = self.cleaned_data["flow"], self.cleaned_data["hours"]
-        until_ms = flow and plant_now_ms(self.desk.battery) + round(hours * HOUR_MS)
+        until_ms = flow and self.desk.battery.now_ms + round(hours * HOUR_MS)
         return replace(self.desk.loop.wishes, gas_allowance=flow, allowance_until_ms=until_ms)
 
 

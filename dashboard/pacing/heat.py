@@ -5,10 +5,10 @@ from typing import Self
 
 from django.utils.translation import gettext as _
 
-from dashboard.room.words import NO_VALUE, Notice, Tone, percent_along, signal_label
+from dashboard.words import NO_VALUE, Notice, Tone, percent_along, plant_time, signal_label
 from stoveops.control.desk import Desk, Finding
 from stoveops.process.pacing import Plan, StovePlan
-from stoveops.process.samples import from_ms
+from stoveops.process.periods import DAY_MS
 from stoveops.process.signals import Phase
 from stoveops.speech import spoken
 
@@ -172,8 +172,5 @@ def plan_notices(desk: Desk) -> list[Notice]:
 
 def _clock(desk: Desk, time_ms: int) -> str:
     """With the date, if it is half a day away or more."""
-    now, then = (
-        from_ms(ms).astimezone(desk.battery.site.zone) for ms in (desk.loop.time_ms, time_ms)
-    )
-    soon = abs((then - now).total_seconds()) < 12 * 3600
-    return f"{then:%H:%M}" if soon else f"{then:%Y-%m-%d %H:%M}"
+    soon = abs(time_ms - desk.loop.time_ms) < DAY_MS / 2
+    return plant_time(time_ms, desk.battery, "%H:%M" if soon else "%Y-%m-%d %H:%M")

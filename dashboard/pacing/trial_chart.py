@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dashboard.room.words import percent_along
+from dashboard.words import percent_along
 from stoveops.pacing.proof.report import Step
 
 GRID_STEPS = (0.5, 1, 2, 5, 10, 20, 50, 100)  # %

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from dashboard.room.words import controller_label
+from dashboard.words import controller_label
 from stoveops.control.desk import Desk
 from stoveops.pacing.proof import design
 from stoveops.pacing.proof.design import GasAnalysis, TrialDesign

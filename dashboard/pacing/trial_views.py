@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from dashboard.history.downloads import streamed
+from dashboard.downloads import streamed
 from dashboard.pacing.trial_chart import Chart
 from dashboard.pacing.trial_forms import TrialForm
 from dashboard.pacing.views import desk_of

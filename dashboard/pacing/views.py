@@ -2,17 +2,16 @@
 
 from typing import Any
 
-import msgspec
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from dashboard.navigation import current_battery
 from dashboard.pacing.forms import DEMAND_FORMS, DemandForm, ReasonForm
 from dashboard.pacing.heat import StoredHeat, changeover_notice, plan_is_current
-from dashboard.room.navigation import current_battery
-from dashboard.room.words import Notice, Tone
+from dashboard.words import Notice, Tone
 from stoveops.access.roles import Role, role_required
 from stoveops.control.changes import Refused
 from stoveops.control.desk import Desk
@@ -22,7 +21,7 @@ from stoveops.plant.models import Battery
 from stoveops.process.advice import Phrase
 from stoveops.process.errors import InputError
 from stoveops.process.pacing import Verdict
-from stoveops.speech import spoken
+from stoveops.speech import spoken, spoken_sentences
 
 CHANGES_LISTED = 10
 PACER = "optimizer"
@@ -72,13 +71,9 @@ def _page(request: HttpRequest, desk: Desk, refused: DemandForm | None = None) -
     seen = changes[0].pk if changes else 0
     context = _plan(desk) | {
         "forms": [refused if isinstance(refused, it) else it(desk, seen) for it in DEMAND_FORMS],
-        "changes": [(each, _sentences(each.summary)) for each in changes],
+        "changes": [(each, spoken_sentences(each.summary)) for each in changes],
     }
     return render(request, "pacing/battery.html", context, status=400 if refused else 200)
-
-
-def _sentences(stored: Any) -> str:
-    return " ".join(map(spoken, msgspec.convert(stored, list[Phrase])))
 
 
 def _plan(desk: Desk) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from dashboard.room.forms import AutoForm, ModeForm, OverrideForm, RejectForm
-from dashboard.room.words import MODES
+from dashboard.words import MODES
 from stoveops.access.roles import Role, role_required
 from stoveops.control import decisions, modes
 from stoveops.control.changes import Refused

@@ -11,9 +11,10 @@ from msgspec import Struct
 from casebase.blast.mixer import LOST_BELOW
 from casebase.blast.schedule import Kind
 from dashboard.room.gauges import Gauge
-from dashboard.room.panel import MINUTE_MS, StovePanel
-from dashboard.room.words import Notice, Tone
+from dashboard.room.panel import StovePanel
+from dashboard.words import Notice, Tone
 from stoveops.control.desk import Desk
+from stoveops.process.periods import MINUTE_MS
 from stoveops.process.signals import Phase
 
 # A blow's first readings are of a mixer that is still settling.

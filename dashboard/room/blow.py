@@ -18,8 +18,9 @@ from dashboard.room.figures import (
     drawn,
     forecast_traces,
 )
-from dashboard.room.panel import MINUTE_MS, StovePanel
+from dashboard.room.panel import StovePanel
 from stoveops.plant.readings import load_columns
+from stoveops.process.periods import MINUTE_MS
 from stoveops.process.signals import Phase
 
 LONGEST_BLOW_MINUTES = 600

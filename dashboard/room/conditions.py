@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from django.utils.translation import gettext as _
 
 from dashboard.room.gauges import Gauge
-from dashboard.room.words import Notice, Tone, signal_label, spoken
-from dashboard.templatetags.stoveops import plant_time
+from dashboard.words import Notice, Tone, plant_time, signal_label
 from stoveops.control.conditions import who_steers
 from stoveops.control.desk import Desk, Finding
 from stoveops.control.lateness import is_overloaded
@@ -17,6 +16,7 @@ from stoveops.control.loop.orders import Mode
 from stoveops.control.loop.outcome import Outcome
 from stoveops.control.models import StoveControl
 from stoveops.process.advice import Phrase
+from stoveops.speech import spoken
 
 
 def is_live(desk: Desk) -> bool:

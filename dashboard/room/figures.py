@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 from django.utils.translation import gettext as _
 
 from dashboard.room.blast import Curve
-from dashboard.room.panel import MINUTE_MS
 from dashboard.room.timeline import AHEAD_MINUTES
 from dashboard.room.trend import charge_key
-from dashboard.room.words import controller_label, signal_label
+from dashboard.words import controller_label, signal_label
 from stoveops.control.loop.orders import CONTROLLERS, Mode
+from stoveops.process.periods import MINUTE_MS
 from stoveops.process.signals import SIGNALS
 from stoveops.process.site import Site
 

@@ -5,24 +5,13 @@ from typing import Any, Self
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from dashboard.forms import ActionForm
 from stoveops.control.decisions import MAX_REASON_CHARACTERS
 from stoveops.control.loop.orders import Mode
 from stoveops.control.modes import MAX_AUTO_MINUTES
-from stoveops.process.errors import InputError
 from stoveops.process.site import Site
 
 USUAL_AUTO_MINUTES = 240
-
-
-class ActionForm(forms.Form):
-    def __init__(self, data: Any = None, **options: Any) -> None:
-        super().__init__(data, label_suffix="", **options)
-
-    def read(self) -> dict[str, Any]:
-        if not self.is_valid():
-            faults = (f"{field.label}: {field.errors[0]!s}" for field in self if field.errors)
-            raise InputError(" ".join(faults))
-        return self.cleaned_data
 
 
 def _position(label: Any, required: bool = True) -> forms.FloatField:

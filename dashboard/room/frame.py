@@ -19,7 +19,7 @@ from dashboard.room.panel import StovePanel
 from dashboard.room.screen import PLAIN_VIEWS, Screen
 from dashboard.room.timeline import Timeline
 from dashboard.room.trend import load_trend, window_ms
-from dashboard.room.words import MODES
+from dashboard.words import MODES
 from stoveops.audit.models import AuditEntry
 from stoveops.control.commands import link_panel
 from stoveops.control.desk import Desk

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
-from dashboard.room.words import Tone, number, percent_along, signal_label
+from dashboard.words import Tone, number, percent_along, signal_label
 from stoveops.control.desk import Finding
 from stoveops.control.loop.cutback import nearness
 from stoveops.process.advice import Valves

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from dashboard.room.panel import Move, StovePanel
-from dashboard.room.words import controller_label, percent_along, spoken
+from dashboard.words import controller_label, percent_along
 from stoveops.control.loop.orders import CONTROLLERS
+from stoveops.speech import spoken
 
 SHORTEST_BAR = 8  # % of the row, so that the worst action still has a bar
 

@@ -12,20 +12,21 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from dashboard import words
 from dashboard.pacing.heat import StoredHeat
-from dashboard.room import words
 from dashboard.room.conditions import is_live, stove_notices
 from dashboard.room.gauges import Gauge, gauges_of, temperatures_of
-from dashboard.room.words import Notice, Tone, number, spoken
+from dashboard.words import Notice, Tone, number
 from stoveops.control.desk import Desk, Finding
 from stoveops.control.loop.orders import Mode
 from stoveops.control.loop.outcome import Outcome
 from stoveops.control.models import Command, Decision, Recommendation, StoveControl
 from stoveops.process.advice import HOLD, Phrase, Valves, say
+from stoveops.process.periods import MINUTE_MS
 from stoveops.process.signals import Phase, Reading
 from stoveops.process.site import Site
+from stoveops.speech import spoken
 
-MINUTE_MS = 60_000
 NOTICE_LINES = 3  # that a panel of the overview has room for
 
 COMMAND_STATES = {

@@ -16,7 +16,7 @@ from dashboard.alarms.words import Line
 from dashboard.room.blast import Blast, Curve
 from dashboard.room.conditions import is_live
 from dashboard.room.panel import StovePanel
-from dashboard.room.words import Notice, most_urgent_first
+from dashboard.words import Notice, most_urgent_first
 from stoveops.access.roles import batteries_for
 from stoveops.control.desk import Desk
 from stoveops.control.models import ControlLoop, StoveControl

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from dashboard.room.panel import MINUTE_MS, StovePanel
-from dashboard.room.words import PHASES, percent_along
+from dashboard.room.panel import StovePanel
+from dashboard.words import PHASES, percent_along
 from stoveops.plant.models import PhaseSpan
+from stoveops.process.periods import MINUTE_MS
 from stoveops.process.samples import from_ms
 from stoveops.process.signals import Phase
 from stoveops.process.site import Site

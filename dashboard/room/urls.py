@@ -4,7 +4,7 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 from django.views.i18n import set_language
 
-from dashboard.room import actions, audit, plant, views
+from dashboard.room import actions, plant, views
 
 of_battery = [
     path("", views.overview, name="overview"),
@@ -24,7 +24,6 @@ urlpatterns = [
     path("plant/", plant.plant, name="plant"),
     path("plant/live/", plant.plant_live, name="plant_live"),
     path("batteries/<slug:slug>/", include(of_battery)),
-    path("audit/", include(([path("", audit.audit_log, name="index")], "audit"))),
     path("language/", login_not_required(set_language), name="language"),
     path("favicon.ico", login_not_required(RedirectView.as_view(url=static("images/mark.svg")))),
 ]

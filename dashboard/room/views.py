@@ -11,9 +11,9 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_safe
 
+from dashboard.navigation import current_battery
 from dashboard.room.forms import AutoForm, decision_forms
 from dashboard.room.frame import now_of, render_frame
-from dashboard.room.navigation import current_battery
 from dashboard.room.screen import WINDOW_MINUTES, Screen
 from dashboard.room.trend import MAX_ROWS, load_trend, window_ms
 from stoveops.access.roles import Role, roles_of

@@ -11,9 +11,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 
-from dashboard.room.navigation import current_battery
+from dashboard.navigation import current_battery
 from dashboard.shifts.forms import ShiftChoice
-from stoveops.alarms.journal import plant_now_ms
 from stoveops.plant.models import Battery
 from stoveops.shifts.models import calendar_of
 from stoveops.shifts.rota import DAY, Shift
@@ -50,7 +49,7 @@ class Chosen:
 
     def __init__(self, request: HttpRequest, slug: str, *, days_too: bool = False) -> None:
         self.battery = get_object_or_404(Battery, slug=slug)
-        self.calendar, self.now_ms = calendar_of(self.battery), plant_now_ms(self.battery)
+        self.calendar, self.now_ms = calendar_of(self.battery), self.battery.now_ms
         self.present = self.shift = self.calendar.shift_at(self.now_ms)
         self.days_too, self.whole_day, self.pinned, self.fault = days_too, False, False, ""
         form = ShiftChoice(request.GET)

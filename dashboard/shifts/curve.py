@@ -5,8 +5,8 @@ from math import ceil, floor
 
 import numpy as np
 
-from dashboard.room.words import percent_along
-from stoveops.process.buckets import HOUR_MS, MINUTE_MS
+from dashboard.words import percent_along
+from stoveops.process.periods import HOUR_MS, MINUTE_MS
 from stoveops.shifts.minutes import Minutes
 
 STEPS = (5, 10, 20, 50, 100, 200, 500)  # °C between grid lines

@@ -7,11 +7,9 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from dashboard.alarms.forms import PeriodFilter
-from dashboard.room.forms import ActionForm
+from dashboard.forms import ActionForm, DayField, PeriodFilter
 from stoveops.plant.models import Battery
 from stoveops.process.errors import InputError
-from stoveops.process.samples import YEARS
 from stoveops.shifts.rota import MAX_SHIFTS
 from stoveops.transfer.export_choices import Format
 
@@ -29,12 +27,8 @@ def _token() -> forms.CharField:
 
 
 class ShiftChoice(forms.Form):
-    day = forms.DateField(required=False)
+    day = DayField(required=False)
     shift = forms.IntegerField(required=False, min_value=0, max_value=MAX_SHIFTS)
-
-    def clean(self) -> None:
-        if (day := self.cleaned_data.get("day")) and day.year not in YEARS:
-            raise forms.ValidationError(_("Enter a valid date."))
 
 
 class LogForm(ActionForm):

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from django.utils.translation import gettext_lazy as _
 
-from dashboard.room.words import NO_VALUE, number
+from dashboard.words import NO_VALUE, number
 from stoveops.shifts.figures import Figures
 
 WELL_COVERED = 0.95  # with less, a figure is marked as resting on part of the time

@@ -10,14 +10,14 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from dashboard.history.downloads import streamed
-from dashboard.room.words import number, signal_label
+from dashboard.downloads import streamed
 from dashboard.shifts import lines
 from dashboard.shifts.choosing import Chosen, query_of
 from dashboard.shifts.curve import blast_curve
 from dashboard.shifts.forms import ExportForm
 from dashboard.shifts.summary import Listed, Summary
-from stoveops.plant.backlog import newest_ms
+from dashboard.words import number, signal_label
+from stoveops.plant.staleness import newest_ms
 from stoveops.process.blast_heat import COLD_BLAST
 from stoveops.process.signals import SIGNALS
 from stoveops.shifts.breaches import Breach

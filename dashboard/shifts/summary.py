@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 from django.utils.translation import gettext as _
 
 from dashboard.alarms.words import EventLine, Line
-from dashboard.room.audit import spoken_summary
 from dashboard.room.panel import StovePanel
-from dashboard.room.words import MODES, signal_label, spoken
 from dashboard.shifts.choosing import Chosen
+from dashboard.words import MODES, signal_label, spoken_summary
 from stoveops.alarms.life_cycle import WAITING, State
 from stoveops.control.commands import link_panel
 from stoveops.control.desk import Desk
@@ -21,6 +20,7 @@ from stoveops.shifts import logbook, spells
 from stoveops.shifts.interventions import control_changes, departures
 from stoveops.shifts.modes import Term
 from stoveops.shifts.report import Report
+from stoveops.speech import spoken
 
 MOST_LISTED = 50  # of each kind; the audit log and the alarm history have the rest
 LEAST_UNSEEN_SECONDS = 120  # on gas with no tick. Less is only rounding at the ends of burns.

@@ -10,9 +10,9 @@ from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
-from dashboard.room.words import NO_VALUE, controller_label
 from dashboard.supervision.forms import PERIODS, ComparisonForm
 from dashboard.supervision.words import VALVE_LABELS, WISH_LABELS
+from dashboard.words import NO_VALUE, controller_label
 from stoveops.plant.models import Battery
 from stoveops.shifts.agreement import (
     HORIZON_MS,

@@ -6,12 +6,11 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from dashboard.room.forms import ActionForm
-from dashboard.room.words import controller_label
-from stoveops.alarms.journal import plant_now_ms
+from dashboard.forms import ActionForm
+from dashboard.words import controller_label
 from stoveops.control.loop.orders import CONTROLLERS
 from stoveops.plant.models import Battery, Stove
-from stoveops.process.buckets import DAY_MS
+from stoveops.process.periods import DAY_MS
 from stoveops.process.samples import YEARS, to_ms
 from stoveops.shifts.agreement import Followed
 from stoveops.shifts.models import calendar_of
@@ -80,7 +79,7 @@ class ComparisonForm(ActionForm):
         asked = self.cleaned_data
         if asked["first"] == asked["second"]:
             raise forms.ValidationError(_("Choose two different controllers."))
-        present_ms = plant_now_ms(self.battery)
+        present_ms = self.battery.now_ms
         self.now_ms = min(asked["now"] or present_ms, present_ms)
         end_ms = min(self._ms(asked["end"]) or self.now_ms + 1, self.now_ms + 1)
         self.period = range(self._ms(asked["start"]) or self._usual_start_ms(end_ms), end_ms)

@@ -6,11 +6,12 @@ import numpy as np
 from django.utils.translation import gettext as _
 
 from dashboard.room.panel import StovePanel
-from dashboard.room.words import Notice, Tone, controller_label, spoken
 from dashboard.supervision.words import AIR_WISH_LABELS, ARROWS, WISH_LABELS
+from dashboard.words import Notice, Tone, controller_label
 from stoveops.control.loop.orders import CONTROLLERS
 from stoveops.process.advice import Valves
 from stoveops.shifts.agreement import Wish, wish_of
+from stoveops.speech import spoken
 
 
 class Vote(NamedTuple):

@@ -6,29 +6,23 @@ from django import template
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from dashboard.room.words import NO_VALUE, controller_label
+from dashboard.words import NO_VALUE, plant_time
 from stoveops.plant.models import Battery
 from stoveops.process.samples import from_ms
 
 AROUND_MS = 600_000
 
 register = template.Library()
-register.filter("controller", controller_label)
 
 
 @register.filter
 def clock(time_ms: int, battery: Battery) -> str:
-    return _written(time_ms, battery, "%H:%M")
+    return plant_time(time_ms, battery, "%H:%M")
 
 
 @register.filter
 def day_and_clock(time_ms: int, battery: Battery) -> str:
-    return _written(time_ms, battery, "%Y-%m-%d %H:%M")
-
-
-@register.filter
-def to_the_second(time_ms: int, battery: Battery) -> str:
-    return _written(time_ms, battery, "%Y-%m-%d %H:%M:%S")
+    return plant_time(time_ms, battery, "%Y-%m-%d %H:%M")
 
 
 @register.filter
@@ -54,10 +48,3 @@ def trend_url(battery: Battery, start_ms: int, seconds: float, stove: str, *sign
     stove = stove if stove in battery.site.battery.stoves else ""
     query = urlencode({"start": start, "end": end, "stove": stove, "signal": signals}, doseq=True)
     return f"{reverse('trends:battery', args=[battery.slug])}?{query}"
-
-
-def _written(time_ms: int, battery: Battery, form: str) -> str:
-    """A time in the hour that daylight saving repeats also names its zone."""
-    moment = from_ms(time_ms).astimezone(battery.site.zone)
-    twice = moment.utcoffset() != moment.replace(fold=1 - moment.fold).utcoffset()
-    return moment.strftime(f"{form} %Z" if twice else form)

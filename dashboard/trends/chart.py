@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from dashboard.room.words import number, signal_label
+from dashboard.words import number, signal_label
 from stoveops.process.signals import SIGNALS
 from stoveops.process.site import Site
 

@@ -6,13 +6,11 @@ from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from dashboard.room.words import signal_label
 from dashboard.trends.overlays import BEST, PREVIOUS
-from stoveops.alarms.journal import plant_now_ms
-from stoveops.plant.backlog import Stretch
+from dashboard.words import signal_label
 from stoveops.plant.models import Battery
-from stoveops.process.buckets import DAY_MS, MINUTE_MS
 from stoveops.process.errors import InputError
+from stoveops.process.periods import DAY_MS, MINUTE_MS, Stretch
 from stoveops.process.samples import YEARS, from_ms
 from stoveops.process.signals import SIGNALS
 from stoveops.transfer.export_choices import parse_period
@@ -52,7 +50,7 @@ class TrendForm(forms.Form):
     end = forms.CharField(label=_("To"), required=False)
 
     def __init__(self, battery: Battery, query: QueryDict) -> None:
-        self.battery, self.now_ms, query = battery, plant_now_ms(battery), query.copy()
+        self.battery, self.now_ms, query = battery, battery.now_ms, query.copy()
         usual = {"stove": battery.stoves_by_name, "signal": USUAL_SIGNALS, "mark": MARKS}
         for name, values in usual.items():
             given = [value for value in dict.fromkeys(query.getlist(name)) if value]

@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dashboard.trends.chart import Line
-from stoveops.plant.backlog import Stretch, newest_stale, sealed_hours, widened
 from stoveops.plant.models import Stove
 from stoveops.plant.readings import load_columns
 from stoveops.plant.rolling import hours_per_transaction_ms
 from stoveops.plant.rollups import load_buckets
-from stoveops.process.buckets import ANY, HOUR_MS, MINUTE_MS, Buckets, Floats, Times
+from stoveops.plant.staleness import newest_stale, sealed_hours
+from stoveops.process.buckets import ANY, Buckets, Floats, Times
+from stoveops.process.periods import HOUR_MS, MINUTE_MS, Stretch, widened
 from stoveops.process.signals import SIGNALS
 from stoveops.process.site import Site
 

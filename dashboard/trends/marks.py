@@ -7,15 +7,14 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from dashboard.alarms.words import EventLine
-from dashboard.room.audit import spoken_summary
-from dashboard.room.words import PHASES, Notice, Tone
 from dashboard.trends.chart import Mark, Run, Strip
+from dashboard.words import PHASES, Notice, Tone, spoken_summary
 from stoveops.alarms.life_cycle import Change
 from stoveops.alarms.models import AlarmEvent
 from stoveops.audit.models import AuditEntry
 from stoveops.control.models import Decision
-from stoveops.plant.backlog import Stretch
 from stoveops.plant.models import Stove
+from stoveops.process.periods import Stretch
 from stoveops.process.samples import from_ms, to_ms
 from stoveops.process.signals import Phase
 from stoveops.speech import spoken

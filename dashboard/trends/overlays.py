@@ -7,12 +7,12 @@ from django.utils.translation import gettext as _
 
 from dashboard.trends.chart import Line
 from dashboard.trends.lines import line_of_buckets
-from stoveops.plant.backlog import Stretch
 from stoveops.plant.models import Cycle, Stove
 from stoveops.plant.rollups import load_buckets
 from stoveops.plant.yardsticks import best_cycle, previous_cycle
-from stoveops.process.buckets import DAY_MS, MINUTE_MS, Buckets
+from stoveops.process.buckets import Buckets
 from stoveops.process.cycles import BEGAN_UNSEEN
+from stoveops.process.periods import DAY_MS, MINUTE_MS, Stretch
 from stoveops.process.samples import from_ms
 
 PREVIOUS, BEST = "previous", "best"

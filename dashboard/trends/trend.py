@@ -7,16 +7,15 @@ from django.core.cache import cache
 from django.utils.translation import gettext as _
 from kombu.exceptions import OperationalError
 
-from dashboard.room.words import Notice, Tone
-from dashboard.templatetags.stoveops import plant_time
 from dashboard.trends import marks
 from dashboard.trends.chart import Chart, Line, Mark, Pane, Strip
 from dashboard.trends.choice import TrendForm
 from dashboard.trends.lines import load_lines, step_for
 from dashboard.trends.overlays import LONGEST_OVERLAID_MS, cycles_during, overlay_lines
+from dashboard.words import Notice, Tone, plant_time
 from stoveops.background import enqueue
 from stoveops.plant.models import Battery, Stove
-from stoveops.process.buckets import DAY_MS
+from stoveops.process.periods import DAY_MS
 from stoveops.transfer.tasks import summarise_battery
 
 LONGEST_WITH_PHASES_MS = 8 * DAY_MS

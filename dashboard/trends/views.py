@@ -9,13 +9,13 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_safe
 
-from dashboard.room.navigation import current_battery
+from dashboard.navigation import current_battery
 from dashboard.trends.chart import encode, for_script
 from dashboard.trends.choice import LONGEST_MS, SHORTEST_MS, USUAL_MINUTES, WINDOWS, TrendForm
 from dashboard.trends.trend import Trend
-from stoveops.plant.backlog import newest_ms
 from stoveops.plant.models import Battery
-from stoveops.process.buckets import MINUTE_MS
+from stoveops.plant.staleness import newest_ms
+from stoveops.process.periods import MINUTE_MS
 from stoveops.process.samples import from_ms
 
 EVENTS_LISTED = 20

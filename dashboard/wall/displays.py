@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from dashboard.room.forms import ActionForm
+from dashboard.forms import ActionForm
 from stoveops.access.roles import Role, role_required
 from stoveops.displays.keys import add_display, revoke_display
 from stoveops.displays.models import Display

@@ -11,15 +11,9 @@ from stoveops.alarms.life_cycle import SET_ASIDE, Change, State, after, announce
 from stoveops.alarms.models import Alarm, AlarmEvent
 from stoveops.plant.models import Battery
 from stoveops.process.advice import Phrase
-from stoveops.process.samples import to_ms
 
 # An older alarm is no news: it comes from back-filled readings, or a mail server that was down.
 NOTICE_LIFETIME = timedelta(hours=1)
-
-
-def plant_now_ms(battery: Battery) -> int:
-    """A simulated battery's clock may run faster than the wall's."""
-    return (battery.simulated and battery.latest_ms) or to_ms(timezone.now())
 
 
 def locked(battery: Battery, point: Point) -> Alarm:
@@ -37,7 +31,7 @@ def apply(
     time_ms: int | None = None,
 ) -> bool:
     """Store the step and its event. False if the change does not apply."""
-    before, now_ms = alarm.status, plant_now_ms(alarm.battery)
+    before, now_ms = alarm.status, alarm.battery.now_ms
     status, time_ms = after(before, change), time_ms or now_ms
     if status == before and not (change is Change.SHELVED and status.state is State.SHELVED):
         return False

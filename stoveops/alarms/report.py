@@ -7,7 +7,6 @@ from statistics import median
 from django.db.models import Min, Q
 
 from stoveops.alarms.catalogue import Priority
-from stoveops.alarms.journal import plant_now_ms
 from stoveops.alarms.life_cycle import Change
 from stoveops.alarms.models import Alarm, AlarmEvent, AlarmMemory
 from stoveops.plant.models import Battery
@@ -61,7 +60,7 @@ class Report:
 
 def report_on(battery: Battery, period: range) -> Report:
     """Time before the battery was first watched, or after now, does not dilute the rate."""
-    now_ms = plant_now_ms(battery)
+    now_ms = battery.now_ms
     first_ms = AlarmMemory.objects.filter(battery=battery).aggregate(ms=Min("since_ms"))["ms"]
     alarms = Alarm.objects.filter(battery=battery).in_bulk()
     watched = range(max(period.start, first_ms or now_ms), min(period.stop, now_ms + 1))

@@ -7,9 +7,9 @@ from contextlib import contextmanager, suppress
 from django.db import Error as DatabaseError
 
 from stoveops.collector.backlog import Backlog
-from stoveops.collector.database import Database
 from stoveops.collector.ledger import Ledger
 from stoveops.collector.status import StatusBoard
+from stoveops.database import Database
 from stoveops.process.advice import Phrase, say
 from stoveops.process.signals import Sample
 

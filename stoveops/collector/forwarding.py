@@ -7,7 +7,7 @@ from contextlib import suppress
 from django.db import Error as DatabaseError
 
 from stoveops.collector.backlog import Backlog
-from stoveops.collector.database import Database
+from stoveops.database import Database
 from stoveops.plant.ingest import store_samples
 from stoveops.plant.models import Battery
 from stoveops.process.errors import InputError

@@ -7,12 +7,12 @@ from django.conf import settings
 from django.db import Error as DatabaseError
 
 from stoveops.collector.backlog import Backlog
-from stoveops.collector.database import Database
 from stoveops.collector.forwarding import keep_forwarding
 from stoveops.collector.lease import Leases
 from stoveops.collector.seat import Seat
 from stoveops.collector.session import Session
 from stoveops.control.wakeup import listen
+from stoveops.database import Database
 from stoveops.plant.models import Battery
 
 LEASE_SECONDS = 6.0

@@ -9,8 +9,8 @@ from django.db import Error as DatabaseError
 from stoveops.collector.backlog import Backlog
 from stoveops.collector.connection import Connection
 from stoveops.collector.contact import Contact
-from stoveops.collector.database import Database
 from stoveops.collector.ledger import LeaseLostError, Ledger
+from stoveops.database import Database
 from stoveops.links.base import LinkError
 from stoveops.links.config import parse_link
 from stoveops.links.factory import link_class, make_link

@@ -2,8 +2,8 @@
 
 import logging
 
-from stoveops.collector.database import Database
 from stoveops.collector.ledger import Ledger
+from stoveops.database import Database
 from stoveops.process.advice import Phrase
 
 logger = logging.getLogger(__name__)

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from stoveops.plant.backlog import hours_around, sealed_hours
 from stoveops.plant.figures import work_out_figures
 from stoveops.plant.models import Battery, Cycle
 from stoveops.plant.prepared import fetch
 from stoveops.plant.readings import SIGNAL_BITS
 from stoveops.plant.rolling import roll_up
-from stoveops.process.buckets import HOUR_MS
+from stoveops.plant.staleness import sealed_hours
 from stoveops.process.figures import BURN_SIGNALS, ENOUGH
+from stoveops.process.periods import HOUR_MS, hours_around
 
 _DUE = f"""
     SELECT id,

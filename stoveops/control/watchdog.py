@@ -14,7 +14,6 @@ from stoveops.alarms.annunciator import Annunciator, raise_momentary
 from stoveops.alarms.catalogue import Kind, Point
 from stoveops.alarms.gates import Seen, Sight
 from stoveops.alarms.handling import end_expired_shelvings
-from stoveops.alarms.journal import plant_now_ms
 from stoveops.alarms.models import AlarmMemory, Tuning
 from stoveops.control.tick import heartbeat_patience
 from stoveops.plant.models import Battery, Stove
@@ -38,7 +37,7 @@ def look() -> None:
         if battery.latest_ms or battery.site.link:  # otherwise no feed is expected yet
             alarms = Annunciator(battery, WATCHER, stored.get(battery.pk), tuned.get(battery.pk))
             # Delays run on the wall's clock, since a simulated one stops with its link.
-            alarms.observe(to_ms(timezone.now()), _feed_conditions(battery), plant_now_ms(battery))
+            alarms.observe(to_ms(timezone.now()), _feed_conditions(battery), battery.now_ms)
             alarms.store()
 
 

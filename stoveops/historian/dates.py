@@ -7,10 +7,10 @@ from itertools import pairwise
 
 from stoveops.historian.names import fold, shown
 from stoveops.process.errors import InputError
+from stoveops.process.periods import DAY_MS
 from stoveops.process.samples import YEARS
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
-DAY_MS = 86_400_000
 # Readings this close on either side of midnight show that their two dates are neighbours.
 OVER_MIDNIGHT_MS = 3_600_000
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from stoveops.historian.dates import DAY_MS
 from stoveops.historian.rows import Mask, Piece, Times
 from stoveops.historian.times import OFFSET, WALL
+from stoveops.process.periods import DAY_MS
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,13 +4,13 @@ from datetime import UTC, date, datetime
 
 import polars as pl
 
-from stoveops.historian.dates import DAY_MS, DateReader
+from stoveops.historian.dates import DateReader
+from stoveops.process.periods import DAY_MS, HOUR_MS
 from stoveops.process.samples import YEARS
 
 WALL = "wall"  # ms since 1970 on the clock that the file was written by
 OFFSET = "offset"  # that clock's lead on UTC in ms, or null if the file does not say
 
-HOUR_MS = 3_600_000
 _FIRST_MS, _LAST_MS = (
     round(datetime(year, 1, 1, tzinfo=UTC).timestamp() * 1000) for year in (YEARS[0], YEARS[-1])
 )

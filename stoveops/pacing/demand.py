@@ -7,7 +7,6 @@ import msgspec
 from django.utils.translation import gettext as _
 
 from stoveops.access.roles import Role, require_role
-from stoveops.alarms.journal import plant_now_ms
 from stoveops.audit.log import record
 from stoveops.control.changes import Refused, changing
 from stoveops.control.desk import Desk
@@ -18,9 +17,9 @@ from stoveops.control.wishes import Wishes
 from stoveops.pacing.models import DemandChange
 from stoveops.plant.models import Battery
 from stoveops.process.advice import Phrase, say
-from stoveops.process.buckets import HOUR_MS
 from stoveops.process.errors import InputError
 from stoveops.process.pacing import Verdict
+from stoveops.process.periods import HOUR_MS
 from stoveops.process.samples import from_ms
 from stoveops.process.site import Site
 
@@ -52,7 +51,7 @@ def foresee(desk: Desk, wishes: Wishes) -> Verdict | Phrase:
     if desk.plan.verdict is None:
         return say("The battery has not been followed for long enough yet.")
     setup = equipment_of(desk.battery).setup
-    demand = wishes.demand_at(desk.battery.site, plant_now_ms(desk.battery))
+    demand = wishes.demand_at(desk.battery.site, desk.battery.now_ms)
     return what_if(setup, decode(setup, bytes(desk.loop.state)), demand)
 
 
@@ -62,7 +61,7 @@ def order(battery: Battery, user: Any, wishes: Wishes, seen: int, reason: str = 
     with changing(battery) as desk:
         battery, before = desk.battery, desk.loop.wishes
         require_unchanged(battery, seen)
-        summary, now_ms = describe(battery, before, wishes), plant_now_ms(battery)
+        summary, now_ms = describe(battery, before, wishes), battery.now_ms
         if reason:
             summary.append(say("Reason: {reason}", reason=reason))
         desk.loop.asked = msgspec.to_builtins(wishes)
@@ -87,7 +86,7 @@ def describe(battery: Battery, before: Wishes, after: Wishes) -> list[Phrase]:
         raise InputError(_("The site file has no blast_set_point, so this battery is not paced."))
     changes = [
         *_set_point_change(site, before, after),
-        *_allowance_change(site, before, after, plant_now_ms(battery)),
+        *_allowance_change(site, before, after, battery.now_ms),
         *_service_changes(site, before, after),
     ]
     if after.pacing != before.pacing:

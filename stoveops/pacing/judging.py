@@ -13,9 +13,9 @@ from stoveops.pacing.proof.blocks import LeftOut, Output, TrialCycle, output_of,
 from stoveops.pacing.trials import conduct, modes_that_count, site_stamp
 from stoveops.plant.models import Battery, Cycle
 from stoveops.plant.rollups import load_buckets
-from stoveops.process.buckets import MINUTE_MS
 from stoveops.process.figures import Figures
 from stoveops.process.pacing import Demand
+from stoveops.process.periods import MINUTE_MS
 from stoveops.process.site import Site
 
 # Of a burn, in the right mode under the right controller. Renewing auto may take a few minutes.

@@ -7,7 +7,8 @@ import numpy as np
 
 from stoveops.plant.models import Stove
 from stoveops.plant.prepared import execute, fetch, prepared_cursor
-from stoveops.process.buckets import COLUMNS, DAY_MS, HOUR_MS, MINUTE_MS, STATISTICS, Buckets
+from stoveops.process.buckets import COLUMNS, STATISTICS, Buckets
+from stoveops.process.periods import DAY_MS, HOUR_MS, MINUTE_MS
 
 
 class Level(NamedTuple):

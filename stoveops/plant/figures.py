@@ -9,8 +9,8 @@ from stoveops.plant.rollups import load_buckets
 from stoveops.plant.set_points import SetPoints
 from stoveops.plant.timeline import short_transaction
 from stoveops.process.blast_heat import HANDOVER_MS
-from stoveops.process.buckets import DAY_MS
 from stoveops.process.figures import Figures, Ledger
+from stoveops.process.periods import DAY_MS
 
 Distrust = Callable[[Cycle], Collection[str]]
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 from stoveops.plant.prepared import Select
 from stoveops.process.cycles import CutCycle
 from stoveops.process.errors import InputError
-from stoveops.process.samples import from_ms
+from stoveops.process.samples import from_ms, to_ms
 from stoveops.process.signals import Phase
 from stoveops.process.site import Site, parse_site
 
@@ -55,6 +55,11 @@ class Battery(models.Model):
     @property
     def simulated(self) -> bool:
         return (self.site.link or {}).get("protocol") == "simulated"
+
+    @property
+    def now_ms(self) -> int:
+        """On the plant's clock. A simulated battery's may run faster than the wall's."""
+        return (self.simulated and self.latest_ms) or to_ms(timezone.now())
 
     @property
     def fresh_seconds(self) -> float:

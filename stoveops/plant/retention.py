@@ -1,11 +1,11 @@
 """Delete old readings, and keep what was made of them."""
 
-from stoveops.plant.backlog import stale_stretches
 from stoveops.plant.models import Stove
 from stoveops.plant.prepared import execute, fetch
 from stoveops.plant.rolling import hours_per_transaction_ms
+from stoveops.plant.staleness import stale_stretches
 from stoveops.plant.timeline import short_transaction
-from stoveops.process.buckets import HOUR_MS, MINUTE_MS
+from stoveops.process.periods import HOUR_MS, MINUTE_MS
 
 _OLDEST = "SELECT MIN(time_ms) FROM plant_reading WHERE stove_id = %s"
 _DELETE = "DELETE FROM plant_reading WHERE stove_id = %s AND time_ms < %s"

@@ -6,14 +6,14 @@ from contextlib import contextmanager
 
 from django.utils import timezone
 
-from stoveops.plant import backlog, blocks
-from stoveops.plant.backlog import Stretch, widened
+from stoveops.plant import blocks, staleness
 from stoveops.plant.blocks import LEVELS, MINUTES, Packed
 from stoveops.plant.models import Stove
 from stoveops.plant.prepared import fetch
 from stoveops.plant.rollups import minutes_from_readings
 from stoveops.plant.timeline import short_transaction
-from stoveops.process.buckets import HOUR_MS, Buckets
+from stoveops.process.buckets import Buckets
+from stoveops.process.periods import HOUR_MS, Stretch, widened, without
 from stoveops.process.samples import to_ms
 
 # Reading this many takes some 20 ms, for which live samples wait.
@@ -30,7 +30,7 @@ _ENDS = """
 def roll_up(stove: Stove, between: Callable[[], None]) -> None:
     """Do all that there is to do. Any number of processes may, and may be killed at any point."""
     with short_transaction(stove.battery):
-        backlog.move_tail(stove, _open_hour_ms(stove))
+        staleness.move_tail(stove, _open_hour_ms(stove))
     while stove.stale_stretches.exists():
         with short_transaction(stove.battery):
             _redo_newest(stove)
@@ -39,7 +39,7 @@ def roll_up(stove: Stove, between: Callable[[], None]) -> None:
 
 def is_blank(stove: Stove, hours: Stretch) -> bool:
     """These hours are over, and nothing is known of them."""
-    return hours[1] < to_ms(timezone.now()) and backlog.newest_ms(stove, *hours) is None
+    return hours[1] < to_ms(timezone.now()) and staleness.newest_ms(stove, *hours) is None
 
 
 @contextmanager
@@ -54,8 +54,8 @@ def filling_blank(stove: Stove, hours: Stretch, minutes: Callable[[], Buckets]) 
         yield
     for packed in packing.result():
         blocks.write(stove, packed)
-    if backlog.tail_ms(stove) < hours[1]:
-        backlog.move_tail(stove, hours[1], rolled_from_ms=hours[0])
+    if staleness.tail_ms(stove) < hours[1]:
+        staleness.move_tail(stove, hours[1], rolled_from_ms=hours[0])
 
 
 def hours_per_transaction_ms(stove: Stove) -> int:
@@ -76,12 +76,12 @@ def _redo_newest(stove: Stove) -> None:
         return
     stale.delete()
     longest_ms = hours_per_transaction_ms(stove)
-    pieces = backlog.pieces_with_history(stove, (stale.first_ms, stale.end_ms), longest_ms)
+    pieces = staleness.pieces_with_history(stove, (stale.first_ms, stale.end_ms), longest_ms)
     if hours := next(pieces, None):
         minutes = minutes_from_readings(stove, *hours)
         for packed in _repacked(hours, minutes, _coarser_blocks(stove, hours)):
             blocks.write(stove, packed)
-        backlog.add_stale(stove, stale.first_ms, hours[0])
+        staleness.add_stale(stove, stale.first_ms, hours[0])
 
 
 def _coarser_blocks(stove: Stove, hours: Stretch) -> list[Buckets]:
@@ -93,7 +93,7 @@ def _repacked(hours: Stretch, minutes: Buckets, coarser: list[Buckets]) -> list[
     packed, buckets = [blocks.pack(MINUTES, *hours, minutes)], minutes
     for level, stored in zip(LEVELS[1:], coarser, strict=True):
         changed, whole = widened(hours, level.step_ms), widened(hours, level.block_ms)
-        kept = [stored.between(*part) for part in backlog.without(whole, [changed])]
+        kept = [stored.between(*part) for part in without(whole, [changed])]
         buckets = Buckets.joined([*kept, buckets.between(*changed).widened(level.step_ms)])
         packed.append(blocks.pack(level, *whole, buckets))
     return packed

@@ -5,18 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from stoveops.plant import blocks
-from stoveops.plant.backlog import (
-    Stretch,
-    pieces_with_history,
-    sealed_hours,
-    stale_stretches,
-    widened,
-    without,
-)
 from stoveops.plant.blocks import LEVELS, MINUTES, Level
-from stoveops.plant.models import Battery, Stove
+from stoveops.plant.models import Stove
 from stoveops.plant.readings import load_columns
-from stoveops.process.buckets import DAY_MS, HOUR_MS, MINUTE_MS, Buckets
+from stoveops.plant.staleness import pieces_with_history, sealed_hours, stale_stretches
+from stoveops.process.buckets import Buckets
+from stoveops.process.periods import DAY_MS, HOUR_MS, MINUTE_MS, Stretch, widened, without
 from stoveops.process.signals import SIGNALS
 
 
@@ -39,11 +33,6 @@ def load_buckets(
     stale = stale_stretches(stove) if stale is None else stale
     parts = _cover(stove, (first_ms, end_ms), levels, stale)
     return Buckets.joined(parts).widened(step_ms, by_phase=by_phase)
-
-
-def load_minutes(battery: Battery, first_ms: int, end_ms: int) -> dict[str, Buckets]:
-    stoves = battery.stoves_by_name.items()
-    return {name: load_buckets(stove, first_ms, end_ms) for name, stove in stoves}
 
 
 def minutes_from_readings(stove: Stove, first_ms: int, end_ms: int) -> Buckets:

@@ -10,14 +10,15 @@ from django.db import connection, transaction
 from django.utils import timezone
 from msgspec.structs import asdict
 
-from stoveops.plant.backlog import hours_around, mark_stale, sealed_hours
 from stoveops.plant.models import Battery, Cycle, PhaseSpan, Stove
 from stoveops.plant.prepared import execute, fetch, locking
 from stoveops.plant.readings import END_OF_TIME_MS
+from stoveops.plant.staleness import mark_stale, sealed_hours
 from stoveops.process.blast_heat import HANDOVER_MS
-from stoveops.process.buckets import DAY_MS, HOUR_MS, PHASE_SLOTS, Times
+from stoveops.process.buckets import PHASE_SLOTS, Times
 from stoveops.process.cycles import CutCycle, Span, cut_cycles, cut_spans
 from stoveops.process.history import PHASE_CODES
+from stoveops.process.periods import DAY_MS, HOUR_MS, hours_around
 from stoveops.process.signals import Phase, Reading
 from stoveops.process.site import Site
 

@@ -3,7 +3,7 @@
 from statistics import median
 
 from stoveops.plant.models import Cycle
-from stoveops.process.buckets import DAY_MS
+from stoveops.process.periods import DAY_MS
 
 BEST_OF_DAYS = 30
 COLDER_BY = 5.0  # °C

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from stoveops.process.buckets import MINUTE_MS, Buckets, Floats, Times
+from stoveops.process.buckets import Buckets, Floats, Times
 from stoveops.process.combustion import Quantity, air_heat
+from stoveops.process.periods import MINUTE_MS
 from stoveops.process.phases import BLAST_FLOWING
 from stoveops.process.signals import Phase
 

@@ -8,12 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stoveops.process.history import PHASE_CODES, StoveHistory
+from stoveops.process.periods import HOUR_MS, MINUTE_MS
 from stoveops.process.signals import SIGNALS, Phase
 from stoveops.process.site import Site
-
-MINUTE_MS = 60_000
-HOUR_MS = 60 * MINUTE_MS
-DAY_MS = 24 * HOUR_MS
 
 ANY = "any"  # a column that every reading fills, so its count and seconds are the readings' own
 COLUMNS = {name: index for index, name in enumerate([*SIGNALS, ANY])}

@@ -8,9 +8,10 @@ import numpy as np
 from msgspec import Struct
 
 from stoveops.process.blast_heat import Blown, blown_by_stove
-from stoveops.process.buckets import MINUTE_MS, Buckets
+from stoveops.process.buckets import Buckets
 from stoveops.process.cycles import CutCycle
 from stoveops.process.history import History
+from stoveops.process.periods import MINUTE_MS
 from stoveops.process.signals import Phase
 from stoveops.process.site import Site
 from stoveops.process.soundness import FLOWING, is_frozen

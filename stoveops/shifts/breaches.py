@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stoveops.process.buckets import MINUTE_MS, Floats, Times
+from stoveops.process.buckets import Floats, Times
+from stoveops.process.periods import MINUTE_MS
 from stoveops.shifts.minutes import Minutes
 
 BRIDGED_MINUTES = 2  # a reading that hovers at its limit is one breach, not many

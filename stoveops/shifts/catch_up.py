@@ -10,19 +10,11 @@ from django.db import transaction
 from stoveops.control.loop.orders import CONTROLLERS
 from stoveops.control.models import ControlLoop
 from stoveops.plant.models import Battery, Stove
-from stoveops.process.buckets import DAY_MS, HOUR_MS
+from stoveops.process.periods import DAY_MS, HOUR_MS, floor_to, hours_of, overlap
 from stoveops.shifts.agreement import Tally, compare
 from stoveops.shifts.limits import note_limits
 from stoveops.shifts.models import Bookmark, ModeStretch, PairSummary
-from stoveops.shifts.ticks import (
-    MARGIN_MS,
-    first_advice_ms,
-    floor_to,
-    hours_of,
-    load_ticks,
-    overlap,
-    stretches_in,
-)
+from stoveops.shifts.ticks import MARGIN_MS, first_advice_ms, load_ticks, stretches_in
 
 BUDGET_SECONDS = 30  # of each call, while a long log is summarised for the first time
 # A page reads this much of the raw log itself, which is all that waits unless the task has stopped.

@@ -10,11 +10,11 @@ import numpy as np
 from django.db.models import QuerySet
 
 from stoveops.plant.models import Battery, Stove
-from stoveops.process.buckets import DAY_MS, HOUR_MS
+from stoveops.process.periods import DAY_MS, HOUR_MS, floor_to, hours_of, overlap
 from stoveops.shifts.agreement import EPISODE, TALLY_SIZE, Followed, Tally, compare, followed_in
 from stoveops.shifts.catch_up import PAIRS, STORED, raw_tail, summarised_until_ms
 from stoveops.shifts.models import PairSummary
-from stoveops.shifts.ticks import floor_to, hours_of, load_ticks, overlap
+from stoveops.shifts.ticks import load_ticks
 
 LONGEST_BY_HOUR_MS = 8 * DAY_MS
 

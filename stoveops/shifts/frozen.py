@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stoveops.process.buckets import MINUTE_MS, Buckets
+from stoveops.process.buckets import Buckets
+from stoveops.process.periods import MINUTE_MS
 from stoveops.process.signals import Phase
 from stoveops.process.site import Site
 from stoveops.process.soundness import FROZEN_SECONDS, frozen_runs

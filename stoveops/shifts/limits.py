@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from stoveops.alarms.journal import plant_now_ms
 from stoveops.plant.models import Battery
 
 NAMES = ("dome_max", "waste_gas_max", "gas_pressure_min")
@@ -12,7 +11,7 @@ NAMES = ("dome_max", "waste_gas_max", "gas_pressure_min")
 def note_limits(battery: Battery) -> None:
     last = battery.past_limits.last()
     if last is None or last.limits != _present(battery):
-        battery.past_limits.create(since_ms=plant_now_ms(battery), limits=_present(battery))
+        battery.past_limits.create(since_ms=battery.now_ms, limits=_present(battery))
 
 
 def limits_at(battery: Battery, times_ms: NDArray[np.int64]) -> dict[str, NDArray[np.float64]]:

@@ -10,7 +10,6 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from stoveops.access.roles import Role, require_role, roles_of
-from stoveops.alarms.journal import plant_now_ms
 from stoveops.audit.log import record
 from stoveops.plant.models import Battery
 from stoveops.process.advice import say
@@ -140,7 +139,7 @@ def _opening(battery: Battery) -> QuerySet[LogEntry]:
 
 def _entry(battery: Battery, user: Any, kind: Kind, text: str, shift: Shift | None) -> LogEntry:
     require_role(user, *Role, battery=battery)
-    text, now_ms = text.replace("\r\n", "\n").strip(), plant_now_ms(battery)
+    text, now_ms = text.replace("\r\n", "\n").strip(), battery.now_ms
     if len(text) > MAX_TEXT_CHARACTERS or "\0" in text:
         most = {"most": MAX_TEXT_CHARACTERS}
         raise InputError(_("A note is text of at most %(most)d characters.") % most)

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stoveops.process.blast_heat import blown_by_stove
-from stoveops.process.buckets import MINUTE_MS, Buckets, Floats, Times
+from stoveops.process.buckets import Buckets, Floats, Times
+from stoveops.process.periods import MINUTE_MS
 from stoveops.process.phases import BLAST_FLOWING, GAS_FLOWING
 from stoveops.process.signals import Phase
 from stoveops.process.site import Site

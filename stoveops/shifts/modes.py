@@ -7,10 +7,10 @@ from operator import attrgetter
 from typing import NamedTuple, Self
 
 from stoveops.plant.models import Battery, Stove
-from stoveops.process.buckets import HOUR_MS
+from stoveops.process.periods import HOUR_MS, overlap
 from stoveops.shifts.catch_up import raw_tail, summarised_until_ms
 from stoveops.shifts.models import ModeStretch
-from stoveops.shifts.ticks import MARGIN_MS, load_ticks, overlap, stretches_in
+from stoveops.shifts.ticks import MARGIN_MS, load_ticks, stretches_in
 
 
 class Term(NamedTuple):

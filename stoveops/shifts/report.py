@@ -10,13 +10,13 @@ from django.db.models import QuerySet
 
 from casebase.blast.schedule import Kind as ForecastKind
 from casebase.models import Forecast
-from stoveops.alarms.journal import plant_now_ms
 from stoveops.control.loop.orders import Mode
 from stoveops.control.models import Decision, Recommendation
 from stoveops.plant.models import Battery, Cycle, Stove
 from stoveops.plant.rollups import load_buckets
 from stoveops.plant.set_points import SetPoints
-from stoveops.process.buckets import MINUTE_MS, Floats
+from stoveops.process.buckets import Floats
+from stoveops.process.periods import MINUTE_MS, overlap
 from stoveops.shifts import spells
 from stoveops.shifts.agreement import share
 from stoveops.shifts.breaches import Breach, find_breaches
@@ -25,7 +25,6 @@ from stoveops.shifts.frozen import REACH_MS, Fault, find_frozen
 from stoveops.shifts.limits import limits_at
 from stoveops.shifts.minutes import Minutes
 from stoveops.shifts.modes import ModeLog
-from stoveops.shifts.ticks import overlap
 
 # Of the time with readings. With less, gas per unit of heat says more of faults than of firing.
 LEAST_METERED = 0.5
@@ -36,7 +35,7 @@ class Report:
 
     def __init__(self, battery: Battery, period: range) -> None:
         self.battery = battery
-        self.period = overlap(period, range(plant_now_ms(battery) + 1))
+        self.period = overlap(period, range(battery.now_ms + 1))
         self.bad_instruments = spells.bad_instruments(battery, self.period)
         site = battery.site
         spare_ms = REACH_MS + round(site.limits.light_off_seconds / 60) * MINUTE_MS

@@ -9,7 +9,6 @@ from stoveops.control.loop.orders import CONTROLLERS
 from stoveops.control.models import AdviceRecord
 from stoveops.plant.models import Stove
 from stoveops.plant.readings import SIGNAL_BITS
-from stoveops.process.buckets import HOUR_MS
 from stoveops.process.site import Site
 from stoveops.shifts.agreement import HORIZON_MS, Ticks, wish_of
 from stoveops.shifts.models import ModeStretch
@@ -57,20 +56,6 @@ def first_advice_ms(stoves: list[Stove], period: range) -> int | None:
     advice = AdviceRecord.objects.filter(time_ms__gte=period.start, time_ms__lt=period.stop)
     times = advice.order_by("time_ms").values_list("time_ms", flat=True)
     return min((ms for stove in stoves for ms in times.filter(stove=stove)[:1]), default=None)
-
-
-def hours_of(period: range) -> Iterator[range]:
-    """The period, cut at each full hour of UTC."""
-    for start_ms in range(floor_to(HOUR_MS, period.start), period.stop, HOUR_MS) if period else ():
-        yield overlap(period, range(start_ms, start_ms + HOUR_MS))
-
-
-def floor_to(step_ms: int, time_ms: int) -> int:
-    return time_ms - time_ms % step_ms
-
-
-def overlap(one: range, other: range) -> range:
-    return range(max(one.start, other.start), min(one.stop, other.stop))
 
 
 def stretches_in(stove: Stove, ticks: Ticks, period: range) -> Iterator[ModeStretch]:

@@ -9,10 +9,11 @@ from django.db import connection
 from stoveops.historian.merge import Merged
 from stoveops.historian.rows import Rows, Times
 from stoveops.plant import rolling
-from stoveops.plant.backlog import hours_around, mark_stale
 from stoveops.plant.models import Stove
 from stoveops.plant.readings import load_columns
-from stoveops.process.buckets import HOUR_MS, Buckets
+from stoveops.plant.staleness import mark_stale
+from stoveops.process.buckets import Buckets
+from stoveops.process.periods import HOUR_MS, hours_around
 from stoveops.process.signals import SIGNALS
 
 # A transaction of this many rows holds live samples up for some 20 ms.

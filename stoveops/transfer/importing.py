@@ -22,10 +22,10 @@ from stoveops.historian.rows import Rows
 from stoveops.historian.tagmap import TagMap
 from stoveops.plant.models import Cycle, Stove
 from stoveops.plant.timeline import give_way, recut, short_transaction
-from stoveops.process.buckets import DAY_MS
 from stoveops.process.cycles import Span, cut_cycles, cut_spans
 from stoveops.process.errors import InputError
 from stoveops.process.history import PHASE_CODES
+from stoveops.process.periods import DAY_MS
 from stoveops.transfer import bulk
 from stoveops.transfer.attempts import Attempt, Superseded, Watcher
 from stoveops.transfer.claims import claims_between

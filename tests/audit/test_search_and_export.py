@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dashboard.room import audit
+from dashboard.audit import exporting
 from stoveops.audit import search
 from stoveops.audit.log import record
 from stoveops.audit.models import AuditEntry
@@ -44,7 +44,7 @@ def test_the_pages_of_any_search_hold_each_match_once(db, monkeypatch):
 
 
 def test_an_export_is_whole_and_its_text_stays_text(battery, monkeypatch):
-    monkeypatch.setattr(audit, "EXPORT_BATCH", 2)
+    monkeypatch.setattr(exporting, "EXPORT_BATCH", 2)
     summaries = ["=1+1", 'a "comma", and\na line', "检修", "fourth"]
     for summary in summaries:
         record("li", "note", summary, battery="test", before=[1, "二"])

@@ -7,7 +7,7 @@ from urllib.parse import urldefrag, urlsplit
 
 from django.urls import resolve
 
-from dashboard.room.navigation import AT_HAND
+from dashboard.navigation import AT_HAND
 from tests.support.accessibility import serious_findings
 from tests.support.demo import add_display, log_in
 from tests.support.installation import Installation

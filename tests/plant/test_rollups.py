@@ -15,8 +15,8 @@ from stoveops.plant.ingest import store_samples
 from stoveops.plant.readings import load_columns, load_history, signal_mask
 from stoveops.plant.retention import prune_readings
 from stoveops.plant.rollups import load_buckets
-from stoveops.process.buckets import DAY_MS, HOUR_MS, MINUTE_MS
 from stoveops.process.figures import Ledger
+from stoveops.process.periods import DAY_MS, HOUR_MS, MINUTE_MS
 from stoveops.process.samples import from_ms
 from stoveops.process.signals import Phase
 from tests.support.history import store_history

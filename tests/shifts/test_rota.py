@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stoveops.process.buckets import HOUR_MS
 from stoveops.process.errors import InputError
+from stoveops.process.periods import HOUR_MS
 from stoveops.shifts.rota import Calendar, Slot, parse_slots
 from tests.support.worked import utc
 

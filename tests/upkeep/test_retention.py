@@ -15,7 +15,7 @@ from stoveops.plant.models import Cycle, Reading
 from stoveops.plant.rollups import load_buckets
 from stoveops.plant.sites import save_site
 from stoveops.process.advice import Valves
-from stoveops.process.buckets import DAY_MS, HOUR_MS
+from stoveops.process.periods import DAY_MS, HOUR_MS
 from stoveops.upkeep.models import Retention
 from stoveops.upkeep.pruning import prune
 from stoveops.upkeep.retention import put_in_force

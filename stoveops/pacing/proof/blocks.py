@@ -11,10 +11,11 @@ from msgspec import Struct
 from msgspec.structs import astuple, replace
 
 from stoveops.pacing.proof.design import TrialDesign
-from stoveops.process.buckets import DAY_MS, Buckets
+from stoveops.process.buckets import Buckets
 from stoveops.process.combustion import SECONDS_PER_HOUR
 from stoveops.process.figures import Figures
 from stoveops.process.pacing import USUAL_DEMAND, Demand
+from stoveops.process.periods import DAY_MS
 from stoveops.process.signals import Phase
 from stoveops.process.trial import BLAST_SHORTFALL
 

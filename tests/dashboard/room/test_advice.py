@@ -6,12 +6,12 @@ from msgspec.structs import replace
 
 from dashboard.room.blast import Curve
 from dashboard.room.frame import render_frame
-from dashboard.room.panel import MINUTE_MS
 from dashboard.room.screen import Screen
 from stoveops.control.desk import Desk
 from stoveops.control.intake import receive
 from stoveops.control.models import ControlLoop
 from stoveops.process.advice import HOLD, Advice, Valves, say
+from stoveops.process.periods import MINUTE_MS
 from tests.support.shift import sample_at
 
 STOVE = "/batteries/test/stoves/S1/"

@@ -12,7 +12,7 @@ from stoveops.plant import models
 from stoveops.plant.retention import prune_readings
 from stoveops.plant.sites import save_site
 from stoveops.plant.yardsticks import best_cycle
-from stoveops.process.buckets import HOUR_MS, MINUTE_MS
+from stoveops.process.periods import HOUR_MS, MINUTE_MS
 from tests.support.history import store_history
 from tests.support.plant import SITE_FILE
 from tests.support.shift import stretch

@@ -4,15 +4,13 @@ Everything from `Stove.rolled_ms` on is the tail, where live readings arrive wit
 anyone. A change before it leaves a `StaleStretch`. Stretches are whole hours, without their end.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 
 from stoveops.plant.models import Rollup, StaleStretch, Stove
 from stoveops.plant.prepared import execute, fetch
 from stoveops.plant.readings import END_OF_TIME_MS
-from stoveops.process.buckets import HOUR_MS, MINUTE_MS
-
-Stretch = tuple[int, int]
+from stoveops.process.periods import MINUTE_MS, Stretch, hours_around
 
 PIECES_FOR_A_PAGE = 2
 
@@ -21,23 +19,6 @@ _NEWEST = f"""SELECT
     (SELECT MAX(start_ms) FROM plant_rollup
      WHERE stove_id = %s AND step_ms = {MINUTE_MS} AND start_ms >= %s AND start_ms < %s)
 """
-
-
-def hours_around(first_ms: int, last_ms: int) -> Stretch:
-    return widened((first_ms, last_ms + 1), HOUR_MS)
-
-
-def widened(stretch: Stretch, step_ms: int) -> Stretch:
-    return stretch[0] // step_ms * step_ms, -(-stretch[1] // step_ms) * step_ms
-
-
-def without(stretch: Stretch, holes: Iterable[Stretch]) -> list[Stretch]:
-    """What the holes leave of a stretch. They may overlap."""
-    parts, (first_ms, end_ms) = [], stretch
-    for hole_ms, hole_end_ms in sorted(holes):
-        parts.append((first_ms, min(hole_ms, end_ms)))
-        first_ms = max(first_ms, hole_end_ms)
-    return [(first, end) for first, end in [*parts, (first_ms, end_ms)] if first < end]
 
 
 def tail_ms(stove: Stove) -> int:

@@ -38,7 +38,7 @@ MENUS = {
         Page(_("Forecasts"), "forecasts:accuracy", ("forecasts:",)),
         Page(_("Pacing"), "pacing:battery"),
         Page(_("Trials"), "pacing:trials", ("pacing:trial",)),
-        Page(_("Audit log"), "room:audit:index"),
+        Page(_("Audit log"), "audit:index"),
     ),
     _("Engineering"): (
         Page(_("History"), "history:battery", ("history:",)),

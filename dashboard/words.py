@@ -1,15 +1,19 @@
 """How the screens name and write things."""
 
+from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from stoveops.audit.models import AuditEntry
 from stoveops.control.conditions import controller_name
 from stoveops.control.loop.orders import Mode
+from stoveops.plant.models import Battery
+from stoveops.process.samples import from_ms
 from stoveops.process.signals import SIGNALS, Phase
-from stoveops.speech import spoken
+from stoveops.speech import spoken, spoken_sentences
 
 NO_VALUE = "—"
 
@@ -62,3 +66,21 @@ def number(value: float | None, decimals: int) -> str:
 def percent_along(value: float, low: float, high: float) -> float:
     """Where a value sits on a scale. One that is off the scale rests at its end."""
     return round(min(max(100 * (value - low) / (high - low), 0), 100), 2)
+
+
+def spoken_summary(entry: AuditEntry) -> str:
+    """In the reader's language. Plain text is translated only where the catalogue has it whole."""
+    if entry.phrases is None:
+        return gettext(entry.summary) if entry.summary else ""
+    return spoken_sentences(entry.phrases)
+
+
+def plant_time(
+    when: datetime | int | None, battery: Battery, form: str = "%Y-%m-%d %H:%M:%S"
+) -> str:
+    """A time, or milliseconds since 1970. In the hour that comes twice, it also names its zone."""
+    if not when:
+        return NO_VALUE
+    moment = (when if isinstance(when, datetime) else from_ms(when)).astimezone(battery.site.zone)
+    twice = moment.utcoffset() != moment.replace(fold=1 - moment.fold).utcoffset()
+    return moment.strftime(f"{form} %Z" if twice else form)
