@@ -18,6 +18,7 @@ COMMAND_SECONDS = 5.0  # a command's life
 IN_FLIGHT_SECONDS = COMMAND_SECONDS / 2
 # A poll is kept only once the database has taken or refused it.
 UNSETTLED_SECONDS = 4.0
+ROOM_FOR_A_POLL = 1.75  # periods between two stored ones
 CONTROLLERS = {"expert", "rl", "cbr", "optimizer"}
 
 Cases = Iterator[tuple[Any, bool]]  # what was looked at, and whether it is as promised
@@ -39,11 +40,12 @@ def acknowledged_samples_are_stored(seen: Evidence, slack: float) -> Cases:
 def polls_are_stored(seen: Evidence, slack: float) -> Cases:
     """Also while the database is away. A killed collector may lose the one poll in its hands."""
     kills = list(seen.collector_kills)
+    polls = [it.time_ms / 1000 for it in _linked_samples(seen)]
     for read, samples in _samples_of_each_read(seen):
         in_hand = (read.time - DELIVERY_SECONDS, read.time + UNSETTLED_SECONDS + slack)
         if samples:
             yield read, True
-        elif _checks_a_command(read, seen, slack):
+        elif _checks_a_command(read, polls, seen, slack):
             continue
         elif fatal := [kill for kill in kills if in_hand[0] < kill < in_hand[1]]:
             kills.remove(fatal[0])
@@ -51,11 +53,16 @@ def polls_are_stored(seen: Evidence, slack: float) -> Cases:
             yield read, False
 
 
-def _checks_a_command(read: Read, seen: Evidence, slack: float) -> bool:
-    """Such a read makes no sample. It follows a command, and none is made without the database."""
+def _checks_a_command(read: Read, polls: list[float], seen: Evidence, slack: float) -> bool:
+    """Such a read makes no sample. It needs the database and a living command."""
     if any(start + DELIVERY_SECONDS < read.time < end for start, end in _without_database(seen)):
         return False
-    return any(0 < read.time - it.made < IN_FLIGHT_SECONDS + slack for it in seen.commands)
+    after = bisect_left(polls, read.time)
+    around = polls[max(after - 1, 0) : after + 1]
+    collector_died = any(around[0] < kill < around[-1] for kill in seen.collector_kills)
+    if around[-1] - around[0] > ROOM_FOR_A_POLL * seen.period + slack and not collector_died:
+        return False
+    return any(0 < read.time - it.made < COMMAND_SECONDS + slack for it in seen.commands)
 
 
 def _without_database(seen: Evidence) -> list[tuple[float, float]]:

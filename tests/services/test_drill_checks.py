@@ -79,3 +79,11 @@ def test_a_check_passes_a_sound_run_and_finds_its_fault(name):
     assert {kept for _, kept in CHECKS[name](evidence, 0)} == {True}
     DAMAGE[name](evidence)
     assert not all(kept for _, kept in CHECKS[name](evidence, 0))
+
+
+def test_a_command_excuses_the_read_that_checks_it_but_not_a_lost_poll():
+    evidence = sound_run()
+    evidence.reads.insert(2, Read(103.4, POLLS[1].domes))
+    assert all(kept for _, kept in CHECKS["polls_are_stored"](evidence, 0))
+    evidence.stored.remove(POLLS[1])
+    assert not all(kept for _, kept in CHECKS["polls_are_stored"](evidence, 0))
