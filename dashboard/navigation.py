@@ -1,17 +1,16 @@
 """The masthead's links, which keep to the battery that was last looked at."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from django.http import HttpRequest
 from django.urls import NoReverseMatch, reverse
 from django.utils.translation import gettext_lazy as _
 
+from dashboard.current_battery import BATTERY_COOKIE
 from stoveops.access.roles import Role, batteries_for, roles_anywhere
 from stoveops.plant.models import Battery
-
-BATTERY_COOKIE = "stoveops_battery"  # set by masthead.js
 
 
 class Page(NamedTuple):
@@ -66,12 +65,6 @@ class Menu(NamedTuple):
         return any(link.current for link in self.links)
 
 
-def current_battery(request: HttpRequest) -> Battery | None:
-    """For a page whose address names no battery."""
-    allowed = batteries_for(request.user)
-    return allowed.filter(slug=request.COOKIES.get(BATTERY_COOKIE)).first() or allowed.first()
-
-
 @dataclass
 class Navigation:
     request: HttpRequest
@@ -108,7 +101,7 @@ class Navigation:
         """This page for each battery, or else the nearest page that is about one."""
         menus = (page for pages in MENUS.values() for page in pages)
         above = (page.view for page in (*AT_HAND, *menus) if self._is_on(page))
-        view = next(it for it in (self._view, *above, OVERVIEW.view) if _url(it, self.slug))
+        view = next(it for it in (self._view, *above, OVERVIEW.view) if _takes_slug(it))
         return [
             Link(name, reverse(view, args=[slug]), slug == self.slug)
             for slug, name in self.names.items()
@@ -125,14 +118,18 @@ class Navigation:
     def _links(self, pages: tuple[Page, ...]) -> list[Link]:
         roles = {None, *roles_anywhere(self.request.user)}
         return [
-            Link(page.label, url, self._is_on(page))
+            Link(page.label, self._url(page.view), self._is_on(page))
             for page in pages
-            if page.role in roles and (url := _url(page.view, self.slug) or _url(page.view))
+            if page.role in roles and (self.slug or not _takes_slug(page.view))
         ]
 
+    def _url(self, view: str) -> str:
+        return reverse(view, args=[self.slug] if _takes_slug(view) else None)
 
-def _url(view: str, slug: str | None = None) -> str:
+
+@cache
+def _takes_slug(view: str) -> bool:
     try:
-        return reverse(view, kwargs=None if slug is None else {"slug": slug})
+        return bool(reverse(view, kwargs={"slug": "any"}))
     except NoReverseMatch:
-        return ""
+        return False

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_safe
 from dashboard.alarms.forms import RemoveForm, ShelveForm, key_of
 from dashboard.alarms.summary import Summary
 from dashboard.alarms.words import EventLine, Line
-from dashboard.navigation import current_battery
+from dashboard.current_battery import current_battery
 from dashboard.room.marks import marks
 from stoveops.access.roles import Role, limited, roles_of
 from stoveops.alarms.handling import SENIOR_ROLES, roles_to_shelve

@@ -1,10 +1,11 @@
 from django.urls import path
 
 from dashboard.commissioning import views
+from dashboard.current_battery import to_current_battery
 
 app_name = "commissioning"
 urlpatterns = [
-    path("", views.index, name="index"),
+    path("", to_current_battery("commissioning:battery"), name="index"),
     path("<slug:slug>/", views.battery_page, name="battery"),
     path("<slug:slug>/start/", views.start, name="start"),
     path("<slug:slug>/controllers/", views.choose, name="choose"),

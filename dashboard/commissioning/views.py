@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from dashboard.commissioning.forms import ControllersForm, StartForm
-from stoveops.access.roles import Role, batteries_for, role_required
+from stoveops.access.roles import Role, role_required
 from stoveops.commissioning import documents, runs
 from stoveops.commissioning.models import Run
 from stoveops.control.modes import choose_controllers
@@ -21,13 +21,6 @@ from stoveops.plant.models import Battery
 from stoveops.process.errors import InputError
 
 RUNS_LISTED = 30
-
-
-def index(request: HttpRequest) -> HttpResponse:
-    batteries = list(batteries_for(request.user))
-    if len(batteries) == 1:
-        return redirect("commissioning:battery", batteries[0].slug)
-    return render(request, "commissioning/index.html", {"batteries": batteries})
 
 
 def battery_page(request: HttpRequest, slug: str) -> HttpResponse:

@@ -3,7 +3,7 @@
 from django.db.models import Avg, Count, QuerySet
 from django.db.models.functions import Abs
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
 
 from casebase.blast.schedule import Kind
 from casebase.forecasting import measured_blast
@@ -11,7 +11,7 @@ from casebase.loading import load_blows
 from casebase.models import BlastCase, Forecast, Status
 from dashboard.forecasts.closeness import closeness_rows
 from dashboard.forecasts.figures import error_figure, forecast_figure
-from stoveops.access.roles import batteries_for, limited
+from stoveops.access.roles import limited
 from stoveops.plant.models import Battery
 from stoveops.process.periods import DAY_MS
 
@@ -19,13 +19,6 @@ PERIODS = (1, 7, 30, 365)  # days
 DEFAULT_PERIOD = 7
 LISTED = 30
 LISTED_FIELDS = ("kind", "minute", "made_ms", "start_ms", "pending", "error", "covered")
-
-
-def index(request: HttpRequest) -> HttpResponse:
-    batteries = list(batteries_for(request.user))
-    if len(batteries) == 1:
-        return redirect("forecasts:accuracy", batteries[0].slug)
-    return render(request, "forecasts/index.html", {"batteries": batteries})
 
 
 def detail(request: HttpRequest, pk: int) -> HttpResponse:

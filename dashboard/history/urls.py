@@ -1,10 +1,11 @@
 from django.urls import path
 
+from dashboard.current_battery import to_current_battery
 from dashboard.history import imports, views
 
 app_name = "history"
 urlpatterns = [
-    path("", views.index, name="index"),
+    path("", to_current_battery("history:battery"), name="index"),
     path("<slug:slug>/", views.overview, name="battery"),
     path("<slug:slug>/export/", views.export, name="export"),
     path("<slug:slug>/upload/", views.upload, name="upload"),

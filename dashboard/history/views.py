@@ -9,18 +9,12 @@ from django.views.decorators.http import require_POST
 
 from dashboard.downloads import download
 from dashboard.history.forms import ExportForm, UploadForm
-from stoveops.access.roles import Role, batteries_for, role_required
+from stoveops.access.roles import Role, role_required
 from stoveops.plant.models import Battery
 from stoveops.process.errors import InputError
 from stoveops.transfer.export_choices import parse_period
 
 IMPORTS_PER_PAGE = 25
-
-
-def index(request: HttpRequest) -> HttpResponse:
-    if battery := batteries_for(request.user).first():
-        return redirect("history:battery", battery.slug)
-    return render(request, "history/index.html")
 
 
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
@@ -74,7 +68,6 @@ def _page(
     runs = Paginator(battery.imports.defer("preview", "tag_map"), IMPORTS_PER_PAGE)
     context = {
         "battery": battery,
-        "batteries": batteries_for(request.user).only("slug", "name"),
         "runs": runs.get_page(request.GET.get("page")),
         "export_form": export_form or ExportForm(),
         "upload_form": upload_form or UploadForm(),

@@ -1,10 +1,11 @@
 from django.urls import path
 
+from dashboard.current_battery import to_current_battery
 from dashboard.pacing import forms, trial_views, views
 
 app_name = "pacing"
 urlpatterns = [
-    path("", views.index, name="index"),
+    path("", to_current_battery("pacing:battery"), name="index"),
     path("<slug:slug>/", views.battery_page, name="battery"),
     path("<slug:slug>/live/", views.live, name="live"),
     path("<slug:slug>/set-point/", views.change, {"kind": forms.SetPointForm}, name="set_point"),

@@ -8,7 +8,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from dashboard.navigation import current_battery
 from dashboard.pacing.forms import DEMAND_FORMS, DemandForm, ReasonForm
 from dashboard.pacing.heat import StoredHeat, changeover_notice, plan_is_current
 from dashboard.words import Notice, Tone
@@ -25,11 +24,6 @@ from stoveops.speech import spoken, spoken_sentences
 
 CHANGES_LISTED = 10
 PACER = "optimizer"
-
-
-def index(request: HttpRequest) -> HttpResponse:
-    battery = current_battery(request)
-    return redirect("pacing:battery", battery.slug) if battery else redirect("/")
 
 
 def battery_page(request: HttpRequest, slug: str) -> HttpResponse:

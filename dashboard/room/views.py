@@ -11,7 +11,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_safe
 
-from dashboard.navigation import current_battery
+from dashboard.current_battery import current_battery
 from dashboard.room.forms import AutoForm, decision_forms
 from dashboard.room.frame import now_of, render_frame
 from dashboard.room.screen import WINDOW_MINUTES, Screen

@@ -1,8 +1,6 @@
 """Which battery, day and shift a page is about."""
 
-from collections.abc import Callable
 from datetime import date
-from functools import wraps
 from http import HTTPStatus
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
@@ -11,13 +9,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 
-from dashboard.navigation import current_battery
 from dashboard.shifts.forms import ShiftChoice
 from stoveops.plant.models import Battery
 from stoveops.shifts.models import calendar_of
 from stoveops.shifts.rota import DAY, Shift
-
-View = Callable[..., HttpResponse]
 
 WHOLE_DAY = 0  # in place of a shift's number
 
@@ -26,18 +21,6 @@ class Tab(NamedTuple):
     label: str
     query: str
     current: bool
-
-
-def on_current_battery(view: View, title: Any, purpose: Any) -> View:
-    """For an address that names no battery. With none at all, it says what the page is for."""
-
-    @wraps(view)
-    def bare(request: HttpRequest) -> HttpResponse:
-        if battery := current_battery(request):
-            return view(request, battery.slug)
-        return render(request, "shifts/no_battery.html", {"title": title, "purpose": purpose})
-
-    return bare
 
 
 def query_of(day: date, number: int) -> str:

@@ -1,8 +1,8 @@
 from django.urls import include, path
 from django.utils.translation import gettext_lazy as _
 
+from dashboard.current_battery import on_current_battery
 from dashboard.shifts import handover, reports, signing
-from dashboard.shifts.choosing import on_current_battery
 
 _HANDOVER = _(
     "The shift log holds each shift's notes, and a summary of its modes, overrides, shelved alarms "

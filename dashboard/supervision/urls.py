@@ -1,7 +1,7 @@
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
 
-from dashboard.shifts.choosing import on_current_battery
+from dashboard.current_battery import on_current_battery
 from dashboard.supervision import comparison, queue
 
 _on_current_battery = on_current_battery(

@@ -3,13 +3,12 @@
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, JsonResponse, QueryDict
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
 from django.template.loader import render_to_string
 from django.views.decorators.cache import never_cache
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_safe
 
-from dashboard.navigation import current_battery
 from dashboard.trends.chart import encode, for_script
 from dashboard.trends.choice import LONGEST_MS, SHORTEST_MS, USUAL_MINUTES, WINDOWS, TrendForm
 from dashboard.trends.trend import Trend
@@ -19,12 +18,6 @@ from stoveops.process.periods import MINUTE_MS
 from stoveops.process.samples import from_ms
 
 EVENTS_LISTED = 20
-
-
-@require_safe
-def index(request: HttpRequest) -> HttpResponse:
-    battery = current_battery(request)
-    return redirect("trends:battery", battery.slug) if battery else redirect("room:home")
 
 
 @require_safe

@@ -51,3 +51,9 @@ def test_the_language_follows_the_browser_until_one_is_picked(client, db, asked)
 
 def test_a_browser_finds_the_icon_without_a_login(client):
     assert client.get("/favicon.ico").url == "/static/images/mark.svg"
+
+
+@pytest.mark.parametrize("part", ["trends", "pacing", "history", "forecasts", "commissioning"])
+def test_an_address_with_no_battery_leads_to_the_last_one_looked_at(two, part):
+    two.client.cookies["stoveops_battery"] = "west"
+    assert two.client.get(f"/{part}/").url.startswith(f"/{part}/west/")
