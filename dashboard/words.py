@@ -63,6 +63,11 @@ def number(value: float | None, decimals: int) -> str:
     return NO_VALUE if value is None else f"{value:z.{decimals}f}"
 
 
+def amount(value: float | None, decimals: int, unit: str) -> str:
+    """Volumes of gas run to six digits, so only they are grouped."""
+    return f"{value:,.0f}" if value is not None and unit == "Nm³" else number(value, decimals)
+
+
 def percent_along(value: float, low: float, high: float) -> float:
     """Where a value sits on a scale. One that is off the scale rests at its end."""
     return round(min(max(100 * (value - low) / (high - low), 0), 100), 2)

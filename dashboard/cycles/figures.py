@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from dashboard.words import NO_VALUE, Notice, Tone, number, signal_label
+from dashboard.words import NO_VALUE, Notice, Tone, amount, signal_label
 from stoveops.plant.models import Cycle
 from stoveops.process.site import Site
 
@@ -64,4 +64,4 @@ class CycleRow:
         if value is None or self.cycle.outdated:
             return Cell(NO_VALUE)
         over = bool(column.limit) and value > getattr(self.site.limits, column.limit)
-        return Cell(number(value / column.divisor, column.decimals), over)
+        return Cell(amount(value / column.divisor, column.decimals, column.unit), over)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from django.utils.translation import gettext_lazy as _
 
-from dashboard.words import NO_VALUE, number
+from dashboard.words import NO_VALUE, amount
 from stoveops.shifts.figures import Figures
 
 WELL_COVERED = 0.95  # with less, a figure is marked as resting on part of the time
@@ -22,9 +22,7 @@ class Line(NamedTuple):
         value = getattr(figures, self.name)
         if value is None:
             return NO_VALUE
-        if self.unit == "Nm³":
-            return f"{value:,.0f}"
-        return number(value * (100 if self.unit == "%" else 1), self.decimals)
+        return amount(value * (100 if self.unit == "%" else 1), self.decimals, self.unit)
 
     def is_partial(self, figures: Figures) -> bool:
         if not self.rests_on or getattr(figures, self.name) is None:

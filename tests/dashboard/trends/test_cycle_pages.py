@@ -33,7 +33,7 @@ def test_the_list_is_paged_ordered_and_exported(
     with django_assert_max_num_queries(14):
         listed = reader.get("/cycles/test/")
     assert "2026-03-14 01:06:00" in words(listed)
-    assert "108 63 108000" in words(listed)
+    assert "108 63 108,000" in words(listed)
     monkeypatch.setattr(views, "PAGE_SIZE", 3)
     first = reader.get("/cycles/test/?stove=S1&order=gas_per_heat").context["rows"][0].cycle
     assert first.gas == pytest.approx(97_200)
