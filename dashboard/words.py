@@ -8,8 +8,8 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from stoveops.audit.models import AuditEntry
-from stoveops.control.conditions import controller_name
 from stoveops.control.loop.orders import Mode
+from stoveops.control.names import controller_name
 from stoveops.plant.models import Battery
 from stoveops.process.samples import from_ms
 from stoveops.process.signals import SIGNALS, Phase

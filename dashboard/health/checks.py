@@ -47,7 +47,7 @@ class BatteryRow:
     def tone(self) -> str:
         if self.silent or self.vitals.stalled or (self.link and self.link.problem):
             return FAULT
-        return WARNING if self.vitals.overloaded else WELL
+        return WARNING if self.vitals.loop.overloaded else WELL
 
 
 def service_checks(services: Services, rows: list[BatteryRow], batteries: int) -> Iterator[Check]:

@@ -51,7 +51,7 @@ def _of_battery(vitals: BatteryVitals) -> Iterator[Metric]:
         ("readings_fresh", "The newest sample counts as live.", battery.fresh_seconds > 0),
         ("tick_age_seconds", "Since a fresh sample was last ticked.", vitals.tick_age),
         ("tick_latency_seconds", "From queueing the last tick to its commit.", latency),
-        ("overloaded", "Ticks were shed in the last minute.", vitals.overloaded),
+        ("overloaded", "Ticks were shed in the last minute.", loop.overloaded),
         (
             "link_up",
             "A collector reads the link, without fault.",

@@ -11,7 +11,6 @@ from dashboard.room.gauges import Gauge
 from dashboard.words import Notice, Tone, plant_time, signal_label
 from stoveops.control.conditions import who_steers
 from stoveops.control.desk import Desk, Finding
-from stoveops.control.lateness import is_overloaded
 from stoveops.control.loop.orders import Mode
 from stoveops.control.loop.outcome import Outcome
 from stoveops.control.models import StoveControl
@@ -28,7 +27,7 @@ def feed_notices(desk: Desk, link_problem: Phrase | str | None) -> Iterator[Noti
     if link_problem:
         yield Notice(Tone.ALARM, _("Link fault"), spoken(link_problem))
     if is_live(desk):
-        if is_overloaded(desk):
+        if desk.loop.overloaded:
             effect = _("Every reading is stored, but advice passes over some. Tell an engineer.")
             yield Notice(Tone.WARNING, _("The server is overloaded"), effect)
         return

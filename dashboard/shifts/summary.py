@@ -17,7 +17,7 @@ from stoveops.control.loop.orders import Mode
 from stoveops.control.models.decision import ValveTarget
 from stoveops.plant.models import Stove
 from stoveops.shifts import logbook, spells
-from stoveops.shifts.interventions import control_changes, departures
+from stoveops.shifts.interventions import changed_ms, control_changes, departures
 from stoveops.shifts.modes import Term
 from stoveops.shifts.report import Report
 from stoveops.speech import spoken
@@ -82,8 +82,10 @@ class Summary:
 
     @cached_property
     def changes(self) -> Listed:
-        found = Listed.of(control_changes(self.chosen.battery, self.report.period))
-        return found._replace(rows=[(it, ms, spoken_summary(it)) for ms, it in found.rows])
+        battery = self.chosen.battery
+        found = Listed.of(list(control_changes(battery, self.report.period)))
+        rows = [(it, changed_ms(battery, it), spoken_summary(it)) for it in found.rows]
+        return found._replace(rows=rows)
 
     @cached_property
     def set_aside(self) -> Listed:

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 
-from django.db.models import Q
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -11,12 +10,11 @@ from dashboard.trends.chart import Mark, Run, Strip
 from dashboard.words import PHASES, Notice, Tone, spoken_summary
 from stoveops.alarms.life_cycle import Change
 from stoveops.alarms.models import AlarmEvent
-from stoveops.audit.models import AuditEntry
 from stoveops.control.models import Decision
 from stoveops.plant.models import Stove
 from stoveops.process.periods import Stretch
-from stoveops.process.samples import from_ms, to_ms
 from stoveops.process.signals import Phase
+from stoveops.shifts.interventions import changed_ms, control_changes
 from stoveops.speech import spoken
 
 MAX_MARKS = 200  # of each kind
@@ -73,17 +71,9 @@ def decision_marks(stoves: Sequence[Stove], period: Stretch) -> list[Mark]:
 def mode_marks(stoves: Sequence[Stove], period: Stretch) -> list[Mark]:
     """Changes of mode or of controller, from the audit log."""
     battery, row, marks = stoves[0].battery, _("Decisions"), []
-    when = Q(time__range=[from_ms(time_ms) for time_ms in period])
-    if battery.simulated:  # its clock is not the wall's
-        when = Q(detail__time_ms__gte=period[0], detail__time_ms__lte=period[1])
-    entries = AuditEntry.objects.filter(
-        when,
-        battery=battery.slug,
-        stove__in=[stove.name for stove in stoves],
-        action__in=["mode", "controller", "failover"],
-    )
-    for it in entries.order_by("-time")[:MAX_MARKS]:
-        time_ms = it.detail["time_ms"] if battery.simulated else to_ms(it.time)
+    changes = control_changes(battery, range(period[0], period[1] + 1))
+    for it in changes.filter(stove__in=[stove.name for stove in stoves]).reverse()[:MAX_MARKS]:
+        time_ms = changed_ms(battery, it)
         title = _("%(stove)s: control changed") % {"stove": it.stove}
         marks.append(Mark(time_ms, row, "square", Tone.NORMAL, title, spoken_summary(it), it.user))
     return marks

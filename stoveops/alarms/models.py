@@ -109,9 +109,5 @@ class Notice(models.Model):
         return f"{self.event} by {self.channel}"
 
 
-def phrases(detail: Any) -> list[Phrase]:
-    return msgspec.convert(detail, list[Phrase])
-
-
 def in_english(detail: Any) -> str:
-    return " ".join(map(str, phrases(detail)))
+    return " ".join(map(str, msgspec.convert(detail, list[Phrase])))

@@ -5,10 +5,10 @@ from typing import Any
 
 from casebase.service import record_dome_advice
 from stoveops.audit.log import SYSTEM, record
-from stoveops.control.conditions import controller_name
 from stoveops.control.desk import Finding
 from stoveops.control.loop.orders import CONTROLLERS
 from stoveops.control.models import StoveControl
+from stoveops.control.names import controller_name
 from stoveops.plant.models import Battery, Stove
 from stoveops.plant.prepared import prepared_cursor
 from stoveops.plant.readings import signal_mask

@@ -7,6 +7,7 @@ from inference.sensing.rules import IDLE_PRESSURE
 from stoveops.alarms.catalogue import Kind, Point
 from stoveops.alarms.gates import Detail, Gate, Seen, Sight, past_limit
 from stoveops.control.desk import Finding
+from stoveops.control.names import controller_name
 from stoveops.process.advice import Phrase, say
 from stoveops.process.signals import SIGNALS, Phase
 from stoveops.process.site import Site
@@ -16,14 +17,6 @@ Sights = Iterator[tuple[Point, Seen]]
 MANY_SIGNALS = 3  # that fail together point to a rack or a tag list, not to as many instruments
 OVERDUE_MINUTES = 20.0  # past the plan; operators stretch a blow by less
 SHORTFALL_MINUTES = 5.0  # before the blow's end; a later loss is within the forecast's error
-
-CONTROLLER_NAMES = {
-    "expert": say("Expert"),
-    "rl": say("RL"),
-    "cbr": say("CBR"),
-    "optimizer": say("Optimizer"),
-    "guard": say("Limit guard"),
-}
 
 GAS_PRESSURE, AIR_PRESSURE, OVERDUE = map(
     Point, (Kind.GAS_PRESSURE, Kind.AIR_PRESSURE, Kind.OVERDUE)
@@ -166,10 +159,6 @@ def who_steers(finding: Finding) -> Detail:
         return (say("No controller can take over, so the valves are held."),)
     controller = controller_name(outcome.controller)
     return (say("Failover: {controller} has taken over.", controller=controller),)
-
-
-def controller_name(name: str) -> Phrase | str:
-    return CONTROLLER_NAMES.get(name, name)
 
 
 def _overdue(site: Site, findings: Mapping[str, Finding]) -> Seen:

@@ -1,7 +1,6 @@
 """Under overload a tick finds several samples waiting, and acts only on the newest. Say so."""
 
 import logging
-from datetime import timedelta
 
 from django.utils import timezone
 
@@ -10,7 +9,6 @@ from stoveops.control.desk import Desk
 logger = logging.getLogger(__name__)
 
 LEAST_LATE_SECONDS = 1.0  # a sender that back-fills is faster than any tick, and no overload
-REMEMBERED_FOR = timedelta(minutes=1)
 
 
 def note_lateness(desk: Desk, waited_seconds: float, samples: int) -> None:
@@ -20,14 +18,10 @@ def note_lateness(desk: Desk, waited_seconds: float, samples: int) -> None:
     late = waited_seconds > max(LEAST_LATE_SECONDS, battery.site.battery.sample_seconds)
     if not late or samples == 1:
         return
-    if not is_overloaded(desk):
+    if not loop.overloaded:
         logger.warning(
             "%s: a tick waited %.1f s, so stale ones are being shed. Every reading is stored.",
             battery.slug,
             waited_seconds,
         )
     loop.shed_ticks, loop.shed_at = loop.shed_ticks + samples - 1, timezone.now()
-
-
-def is_overloaded(desk: Desk) -> bool:
-    return desk.loop.shed_at is not None and timezone.now() - desk.loop.shed_at < REMEMBERED_FOR

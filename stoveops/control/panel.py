@@ -11,7 +11,6 @@ from django.utils import timezone
 from stoveops.control import commands
 from stoveops.control.broadcast import broadcast
 from stoveops.control.desk import Desk, Finding
-from stoveops.control.lateness import is_overloaded
 from stoveops.control.models import Decision, Recommendation, StoveControl
 from stoveops.process.advice import Phrase
 from stoveops.process.samples import from_ms
@@ -38,7 +37,7 @@ def build_panel(desk: Desk, samples: Sequence[Sample] = (), *, skipped: bool = F
         "simulated": battery.simulated,
         "samples": samples,
         "skipped": skipped,
-        "overloaded": is_overloaded(desk),
+        "overloaded": loop.overloaded,
         "plan": _in_english(desk.plan),
         "link": _in_english(commands.link_panel(battery)),
         "stoves": {

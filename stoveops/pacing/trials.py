@@ -10,11 +10,11 @@ from stoveops.access.roles import Role, require_role
 from stoveops.audit.log import SYSTEM, record
 from stoveops.control import modes
 from stoveops.control.changes import Refused, changing
-from stoveops.control.conditions import controller_name
 from stoveops.control.desk import Desk
 from stoveops.control.equipment import equipment_of
 from stoveops.control.loop.orders import Mode
 from stoveops.control.models import StoveControl
+from stoveops.control.names import controller_name
 from stoveops.pacing.models import Block, Trial
 from stoveops.pacing.proof.design import TrialDesign, candidate_is_next, toss
 from stoveops.pacing.wording import names_of

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from stoveops.control.conditions import controller_name
+from stoveops.control.names import controller_name
 from stoveops.pacing.proof.blocks import LeftOut
 from stoveops.pacing.proof.design import FEWEST_PAIRS, TrialDesign
 from stoveops.pacing.proof.report import (

@@ -1,5 +1,7 @@
 """Where people, or the program, stepped in during a period."""
 
+from django.db.models import Q, QuerySet
+
 from stoveops.audit.models import AuditEntry
 from stoveops.control.models import Decision
 from stoveops.plant.models import Battery, Stove
@@ -17,15 +19,16 @@ def departures(stoves: list[Stove], period: range) -> list[Decision]:
     return list(departing.order_by("time_ms", "pk"))
 
 
-def control_changes(battery: Battery, period: range) -> list[tuple[int, AuditEntry]]:
-    """Who changed a mode, a controller or the demand, and why, timed by the plant's clock."""
-    changes = AuditEntry.objects.filter(action__in=CONTROL_ACTIONS)
-    if battery.simulated:
-        timed = changes.filter(detail__time_ms__gte=period.start, detail__time_ms__lt=period.stop)
-        own = timed.filter(battery=battery.slug).order_by("pk")
-        return [(entry.detail["time_ms"], entry) for entry in own]
-    during = changes.filter(time__gte=from_ms(period.start), time__lt=from_ms(period.stop))
-    # Asked for the battery too, SQLite would walk that index through the whole log.
-    return [
-        (to_ms(it.time), it) for it in during.order_by("time", "pk") if it.battery == battery.slug
-    ]
+def control_changes(battery: Battery, period: range) -> QuerySet[AuditEntry]:
+    """Who changed a mode, a controller or the demand, and why, oldest first."""
+    if battery.simulated:  # whose clock is not the audit log's
+        during = Q(detail__time_ms__gte=period.start, detail__time_ms__lt=period.stop)
+    else:
+        during = Q(time__gte=from_ms(period.start), time__lt=from_ms(period.stop))
+    changes = AuditEntry.objects.filter(during, battery=battery.slug, action__in=CONTROL_ACTIONS)
+    return changes.order_by("time", "pk")
+
+
+def changed_ms(battery: Battery, change: AuditEntry) -> int:
+    """On the plant's clock."""
+    return change.detail["time_ms"] if battery.simulated else to_ms(change.time)

@@ -15,7 +15,6 @@ from django.utils import timezone
 from redis import RedisError
 
 from inference.models import ModelVersion
-from stoveops.control.lateness import REMEMBERED_FOR
 from stoveops.control.models import ControlLoop
 from stoveops.control.tick import heartbeat_patience
 from stoveops.plant.models import Battery
@@ -68,10 +67,6 @@ class BatteryVitals:
         patience = heartbeat_patience(self.battery.site).total_seconds()
         behind = self.tick_age is None or self.tick_age > patience
         return behind and self.battery.fresh_seconds > 0
-
-    @property
-    def overloaded(self) -> bool:
-        return bool(self.loop.shed_at and timezone.now() - self.loop.shed_at < REMEMBERED_FOR)
 
 
 def age_of(time: datetime | None) -> float | None:

@@ -1,5 +1,8 @@
+from datetime import timedelta
+
 import msgspec
 from django.db import models
+from django.utils import timezone
 
 from stoveops.control.loop.orders import CONTROLLERS, Mode
 from stoveops.control.phrase_field import PhraseField
@@ -7,6 +10,7 @@ from stoveops.control.wishes import Wishes
 from stoveops.plant.models import Battery, Stove
 from stoveops.process.pacing import Demand
 
+OVERLOAD_SHOWN_FOR = timedelta(minutes=1)
 CONTROLLER_CHOICES = [(name, name) for name in CONTROLLERS]
 
 
@@ -30,6 +34,10 @@ class ControlLoop(models.Model):
 
     def __str__(self) -> str:
         return f"Control loop of {self.battery}"
+
+    @property
+    def overloaded(self) -> bool:
+        return self.shed_at is not None and timezone.now() - self.shed_at < OVERLOAD_SHOWN_FOR
 
     @property
     def wishes(self) -> Wishes:
