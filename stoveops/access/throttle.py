@@ -17,13 +17,14 @@ from django.urls import reverse
 
 CONSOLE_COOKIE = "stoveops_console"
 REMEMBERED_FOR = timedelta(days=365)
+STORED_CHARACTERS = 255  # the form takes a name of any length, but axes' column does not
 REMEMBERED_NAMES = 40  # four crews and their reliefs, well within a cookie's 4 kB
 
 
 def counted_name(request: HttpRequest, credentials: dict[str, Any] | None) -> str:
     name = str((credentials or {}).get("username", "")).casefold()  # a directory ignores case
     console, names = _console(request)
-    return f"{name} on console {console}" if name in names else name
+    return f"{name} on console {console}" if name in names else name[:STORED_CHARACTERS]
 
 
 def counted_address(request: HttpRequest) -> str | None:

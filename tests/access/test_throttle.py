@@ -75,6 +75,7 @@ def test_a_pause_is_audited_once_and_only_for_a_real_name(client):
 @pytest.mark.parametrize("name", ["", "l\0i", "ß" * 150, "李" * 999])
 def test_odd_names_and_an_unknown_address_are_only_wrong(name):
     assert log_in(Client(REMOTE_ADDR="unknown"), name) == WRONG
+    assert all(len(it.username) <= 255 for it in AccessAttempt.objects.all())
 
 
 def test_no_mistyped_password_is_stored(client):
