@@ -5,7 +5,7 @@ from typing import Any
 from django import template
 
 from dashboard.navigation import Navigation
-from dashboard.words import controller_label, plant_time
+from dashboard.words import controller_label, plant_time, spoken_summary
 from stoveops.access.roles import roles_anywhere, roles_of
 from stoveops.plant.models import Battery
 from stoveops.speech import spoken
@@ -14,6 +14,7 @@ register = template.Library()
 register.filter(controller_label)
 register.filter(plant_time)
 register.filter(spoken)
+register.filter(spoken_summary)
 
 
 @register.simple_tag(takes_context=True)
