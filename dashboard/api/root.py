@@ -2,6 +2,7 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
 from ninja import NinjaAPI, Swagger
+from ninja.openapi.docs import ABS_TPL_PATH
 
 from dashboard.api import advice, alarms, errors, plant, rollups, samples
 from dashboard.api.rates import BAD_TOKENS, POSTS, READS, BearerToken
@@ -18,6 +19,12 @@ second, and {POSTS.burst:,} posts at once and then {POSTS.per_second:,} a second
 send {BAD_TOKENS.burst} bad tokens, and then {BAD_TOKENS.per_second} a second.
 """
 REFUSAL = {"type": "object", "properties": {"detail": {"type": "string"}}, "required": ["detail"]}
+
+
+class OwnSwagger(Swagger):
+    """Ninja is not an installed app, and would therefore fetch its scripts from another host."""
+
+    template_cdn = str(ABS_TPL_PATH / "swagger.html")
 
 
 class Api(NinjaAPI):
@@ -43,7 +50,7 @@ api = Api(
     description=DESCRIPTION,
     auth=BearerToken(),
     # By default the page may send the schema's address to a validator on another host.
-    docs=Swagger(settings={"validatorUrl": None}),
+    docs=OwnSwagger(settings={"validatorUrl": None}),
     urls_namespace="api",
 )
 for part in (samples, plant, rollups, advice, alarms, exports):

@@ -1,9 +1,15 @@
 """What the project is made of: apps, templates, languages and files."""
 
-from importlib.resources import files
+from importlib.util import find_spec
 from pathlib import Path
 
 from stoveops.home import home_folder
+
+
+def _folder_of(library: str) -> Path:
+    """Without importing it, which every command would pay for."""
+    return Path(find_spec(library).origin).parent  # type: ignore[union-attr, arg-type]
+
 
 PACKAGE = Path(__file__).parent.parent
 STOVEOPS_HOME = home_folder()
@@ -33,7 +39,6 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "axes",
     "import_export",
-    "ninja",
 ]
 # Run for each live battery, in this order: see control/chores.py.
 CHORES = [
@@ -46,6 +51,7 @@ ROOT_URLCONF = "stoveops.urls"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_folder_of("ninja") / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -66,7 +72,8 @@ STATIC_URL = "/static/"
 IN_CHECKOUT = (PACKAGE.parent / "manage.py").exists()
 STATICFILES_DIRS = [
     (PACKAGE.parent if IN_CHECKOUT else PACKAGE) / "static",
-    ("plotly", str(files("plotly") / "package_data")),
+    ("plotly", str(_folder_of("plotly") / "package_data")),
+    _folder_of("ninja") / "static",
 ]
 SERVESTATIC_USE_FINDERS = True
 SERVESTATIC_USE_MANIFEST = False

@@ -35,6 +35,8 @@ def act(client, url, action, row):
 
 
 def test_every_admin_class_keeps_to_the_engineers_batteries():
+    admin.autodiscover()
+    assert admin.site.check(None) == []
     unscoped = [m for m, it in admin.site._registry.items() if not isinstance(it, ScopedAdmin)]
     assert unscoped == [User]
 

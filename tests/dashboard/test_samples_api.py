@@ -61,6 +61,7 @@ def test_only_a_live_token_for_this_battery_is_let_in(post, client, supervisor):
 
 def test_the_api_describes_itself_without_another_host(client, db):
     assert "https://" not in client.get("/api/v1/docs").text
+    assert client.get("/static/ninja/swagger-ui-init.js").status_code == 200
     spec = client.get("/api/v1/openapi.json")
     assert "dome_temp" in spec.text
     assert "#/$defs" not in spec.text

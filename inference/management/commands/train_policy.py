@@ -2,7 +2,6 @@ from argparse import ArgumentParser
 from typing import Any
 
 import msgspec
-from django.core.management.base import BaseCommand
 from django.db import transaction
 from rich.console import Console
 from rich.progress import Progress
@@ -15,13 +14,14 @@ from inference.seeking import rehearse
 from inference.training.extra import load_trainer
 from inference.versions import activate, in_service, save_version
 from stoveops.audit.log import COMMAND_LINE
+from stoveops.management.base import UncheckedCommand
 from stoveops.plant.models import Battery
 from stoveops.plant.readings import load_history
 
 Kind = ModelVersion.Kind
 
 
-class Command(BaseCommand):
+class Command(UncheckedCommand):
     help = "Train the rl controller's Q-network on a battery's history, and store it as a version."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -1,12 +1,13 @@
 from typing import Any
 
 from django.conf import settings
-from django.core.management import BaseCommand, call_command
+from django.core.management import call_command
 
 from stoveops.access.roles import create_roles
+from stoveops.management.base import UncheckedCommand
 
 
-class Command(BaseCommand):
+class Command(UncheckedCommand):
     help = "Create or migrate the database, the secret key and the roles. Safe to repeat."
 
     def handle(self, *args: Any, **options: Any) -> None:

@@ -2,14 +2,15 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError
+from django.core.management import CommandError
 
 from stoveops.audit.log import COMMAND_LINE
+from stoveops.management.base import UncheckedCommand
 from stoveops.process.site import MAX_SITE_FILE_CHARACTERS
 from stoveops.sites import install_site
 
 
-class Command(BaseCommand):
+class Command(UncheckedCommand):
     help = "Create or update a battery from a site file."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

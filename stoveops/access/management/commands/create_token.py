@@ -1,14 +1,13 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management import BaseCommand
-
 from stoveops.access.tokens import issue_token
 from stoveops.audit.log import COMMAND_LINE
+from stoveops.management.base import UncheckedCommand
 from stoveops.plant.models import Battery
 
 
-class Command(BaseCommand):
+class Command(UncheckedCommand):
     help = "Print a new API token for one battery. It is shown only once."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -3,16 +3,17 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
-from django.core.management import BaseCommand, CommandError
+from django.core.management import CommandError
 from django.db import transaction
 from django.utils.crypto import get_random_string
 
 from stoveops.access.people import ROLE_HELP, parse_right, set_rights
 from stoveops.audit.log import COMMAND_LINE, record
+from stoveops.management.base import UncheckedCommand
 from stoveops.process.advice import say
 
 
-class Command(BaseCommand):
+class Command(UncheckedCommand):
     help = "Create a user and print a random password. Change it with `changepassword`."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -2,14 +2,14 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.core.management import BaseCommand
 
 from stoveops.access.people import ROLE_HELP, parse_right, set_rights
 from stoveops.audit.log import COMMAND_LINE
+from stoveops.management.base import UncheckedCommand
 from stoveops.process.errors import InputError
 
 
-class Command(BaseCommand):
+class Command(UncheckedCommand):
     help = "Replace all of a user's roles."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -3,7 +3,6 @@ from argparse import ArgumentParser
 from typing import Any
 
 import msgspec
-from django.core.management.base import BaseCommand
 from django.utils import timezone
 from rich.console import Console
 from rich.table import Column, Table
@@ -15,6 +14,7 @@ from stoveops.links.config import parse_link
 from stoveops.links.factory import make_link
 from stoveops.links.points import make_sample, scale_scan
 from stoveops.links.settings import LinkSettings
+from stoveops.management.base import UncheckedCommand
 from stoveops.plant.models import Battery
 from stoveops.process.errors import InputError
 from stoveops.process.samples import from_ms
@@ -22,7 +22,7 @@ from stoveops.process.samples import from_ms
 PIPED_WIDTH = 1_000  # so that a tag stays on one line for grep
 
 
-class Command(BaseCommand):
+class Command(UncheckedCommand):
     help = "Read every tag once, and show its value and quality. Writes and stores nothing."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -3,8 +3,7 @@ from argparse import ArgumentParser
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from django.core.management.base import BaseCommand
-
+from stoveops.management.base import UncheckedCommand
 from stoveops.process.errors import InputError
 from stoveops.process.signals import SIGNALS
 from stoveops.simulator.battery import SimulatedBattery
@@ -14,9 +13,8 @@ from stoveops.simulator.recording import drive
 MAX_HOURS = 366 * 24
 
 
-class Command(BaseCommand):
+class Command(UncheckedCommand):
     help = "Write the simulated PLC's past as the standard CSV, to rehearse commissioning."
-    requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--design", choices=DESIGNS, default="demo")

@@ -9,8 +9,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand
-
 from stoveops.collector.stopping import until_stopped
 from stoveops.links.config import parse_link
 from stoveops.links.plc.broker import find_mosquitto
@@ -20,15 +18,15 @@ from stoveops.links.plc.layout import DEFAULT_PORTS, site_file
 from stoveops.links.plc.program import Plc
 from stoveops.links.plc.serving import run_process, serve
 from stoveops.links.settings import LinkSettings
+from stoveops.management.base import UncheckedCommand
 from stoveops.process.errors import InputError
 from stoveops.process.site import parse_site
 from stoveops.simulator.battery import SimulatedBattery
 from stoveops.simulator.designs import DESIGNS
 
 
-class Command(BaseCommand):
+class Command(UncheckedCommand):
     help = "Serve a simulated battery as a PLC would, on loopback, and write its site files."
-    requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(

@@ -5,7 +5,6 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand
 from rich.console import Console
 from rich.progress import Progress as ProgressBar
 from rich.progress import TimeElapsedColumn
@@ -17,13 +16,14 @@ from stoveops.commissioning.pipeline.stages import Effort, Progress
 from stoveops.commissioning.runs import create_run, put_in_service
 from stoveops.commissioning.work import carry_out
 from stoveops.home import home_folder
+from stoveops.management.base import UncheckedCommand
 from stoveops.plant.models import Battery
 from stoveops.process.errors import InputError
 
 TRIAL_HOURS = (0.5, 100)
 
 
-class Command(BaseCommand):
+class Command(UncheckedCommand):
     help = "Learn everything for a battery from its history, and report on it."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -4,10 +4,11 @@ from functools import partial
 from typing import Any
 
 import msgspec
-from django.core.management import BaseCommand, CommandError
+from django.core.management import CommandError
 
 from stoveops.control.dry_run import DryRun
 from stoveops.control.loop.orders import CONTROLLERS
+from stoveops.management.base import UncheckedCommand
 from stoveops.plant.models import Battery
 from stoveops.process.errors import InputError
 from stoveops.process.samples import parse_samples
@@ -15,9 +16,8 @@ from stoveops.process.samples import parse_samples
 MAX_LINE_BYTES = 65_536
 
 
-class Command(BaseCommand):
+class Command(UncheckedCommand):
     help = "Dry run: read a JSON sample from each line, and write what auto mode would do."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--battery", required=True, metavar="SLUG")

@@ -1,9 +1,8 @@
 from typing import Any
 
-from django.core.management import BaseCommand
-
 from stoveops.commissioning.pipeline import commission
 from stoveops.demo import learned
+from stoveops.management.base import UncheckedCommand
 from stoveops.simulator.designs import DEMO
 from stoveops.simulator.recording import record_history
 
@@ -11,7 +10,7 @@ HISTORY_SEED = 2024  # not the demo's own, so its models meet gas that they have
 HISTORY_HOURS = 96
 
 
-class Command(BaseCommand):
+class Command(UncheckedCommand):
     help = "Make the demo's models again, by commissioning four simulated days. Takes minutes."
 
     def handle(self, *args: Any, **options: Any) -> str:

@@ -2,11 +2,11 @@ from argparse import ArgumentParser
 from typing import Any
 
 import msgspec
-from django.core.management.base import BaseCommand
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from stoveops.management.base import UncheckedCommand
 from stoveops.pacing import wording
 from stoveops.pacing.models import Trial
 from stoveops.pacing.proof.report import Report
@@ -17,7 +17,7 @@ from stoveops.process.errors import InputError
 WIDTH = 110  # columns, so that the table keeps its lines whole in a file
 
 
-class Command(BaseCommand):
+class Command(UncheckedCommand):
     help = "Report what an on/off trial shows so far."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -3,17 +3,15 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand
-
+from stoveops.management.base import UncheckedCommand
 from stoveops.plant.models import Battery
 from stoveops.process.errors import InputError
 from stoveops.transfer.export_choices import Format, Subject, parse_period
 from stoveops.transfer.exporting import export
 
 
-class Command(BaseCommand):
+class Command(UncheckedCommand):
     help = "Write a battery's readings, cycles, decisions or alarms. By default: the standard CSV."
-    requires_system_checks: list[str] = []  # they would load every page, for nothing
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument

@@ -2,14 +2,13 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand
-
 from stoveops.audit.log import COMMAND_LINE
 from stoveops.historian.dates import DATE_ORDERS
 from stoveops.historian.numbers import DECIMAL_MARKS
 from stoveops.historian.options import Options
 from stoveops.historian.preview import preview
 from stoveops.historian.tagmap import TagMap, read_tag_map
+from stoveops.management.base import UncheckedCommand
 from stoveops.plant.models import Battery
 from stoveops.process.errors import InputError
 from stoveops.transfer.importing import carry_out
@@ -19,9 +18,8 @@ from stoveops.transfer.report import describe
 from stoveops.transfer.terminal import as_text, progress_bar
 
 
-class Command(BaseCommand):
+class Command(UncheckedCommand):
     help = "Load a plant's export (CSV, TSV or xlsx, plain or gzipped) into a battery's history."
-    requires_system_checks: list[str] = []  # they would load every page, for nothing
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument

@@ -1,9 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management import BaseCommand
-
 from stoveops.audit.log import COMMAND_LINE
+from stoveops.management.base import UncheckedCommand
 from stoveops.plant.models import Battery
 from stoveops.process.errors import InputError
 from stoveops.transfer.attempts import begin_attempt
@@ -12,7 +11,7 @@ from stoveops.transfer.models import ImportRun
 from stoveops.transfer.terminal import progress_bar
 
 
-class Command(BaseCommand):
+class Command(UncheckedCommand):
     help = "Take out what an import stored, even a failed one. Without a number, list the imports."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

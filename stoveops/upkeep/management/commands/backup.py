@@ -3,17 +3,17 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand
 from django.utils import timezone
 from rich.console import Console
 from rich.filesize import decimal
 
+from stoveops.management.base import UncheckedCommand
 from stoveops.process.errors import InputError
 from stoveops.upkeep.backup.archive import is_backup
 from stoveops.upkeep.backup.saving import back_up
 
 
-class Command(BaseCommand):
+class Command(UncheckedCommand):
     help = "Write the whole site to one file. It may be running. Prints the file's path."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -1,13 +1,12 @@
 from typing import Any
 
-from django.core.management import BaseCommand
-
 from stoveops.control.chores import do_chores
+from stoveops.management.base import UncheckedCommand
 from stoveops.plant.models import Battery
 from stoveops.upkeep.models import Retention
 
 
-class Command(BaseCommand):
+class Command(UncheckedCommand):
     help = "Apply the retention periods to the end. A battery that is live does so by itself."
 
     def handle(self, *args: Any, **options: Any) -> str:

@@ -2,15 +2,15 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand
 from rich.console import Console
 
+from stoveops.management.base import UncheckedCommand
 from stoveops.process.errors import InputError
 from stoveops.upkeep.backup import archive
 from stoveops.upkeep.backup.restoring import restore
 
 
-class Command(BaseCommand):
+class Command(UncheckedCommand):
     help = "Make this site what a backup holds, on either database. Stop the site first."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
