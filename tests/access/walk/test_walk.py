@@ -3,45 +3,19 @@
 import copy
 import logging
 import re
-from typing import NamedTuple
 
 import pytest
 from asgiref.sync import async_to_sync
 from django.db import transaction
-from django.urls import URLResolver, get_resolver, reverse
-from django.utils.regex_helper import normalize
+from django.urls import reverse
 
-from dashboard.live.routing import websocket
 from stoveops.audit.models import AuditEntry
 from tests.access.walk import world
+from tests.access.walk.addresses import PAGE_ROUTES, SOCKET_ROUTES
 from tests.access.walk.routes import API, RULES, SOCKETS
 from tests.support.sockets import as_browser, is_accepted
 
 SENT_AWAY = ("/accounts/login/", "/admin/login/", "/wall/pair/")
-
-
-class Route(NamedTuple):
-    name: str  # of its view, or else its own part of the address
-    regex: str
-    view: object
-
-    def address(self, row_id=0):
-        template, names = normalize(self.regex)[0]
-        return "/" + template % {name: world.ARGUMENTS.get(name, row_id) for name in names}
-
-
-def routes_in(patterns, namespace="", regex=""):
-    for it in patterns:
-        own = regex + it.pattern.regex.pattern.removeprefix("^")
-        if isinstance(it, URLResolver):
-            inner = f"{namespace}{it.namespace}:" if it.namespace else namespace
-            yield from routes_in(it.url_patterns, inner, own)
-        else:
-            yield Route(namespace + (it.name or str(it.pattern)), own, it.callback)
-
-
-PAGE_ROUTES = list(routes_in(get_resolver().url_patterns))
-SOCKET_ROUTES = list(routes_in(websocket.inner.routes))
 
 
 def test_the_table_knows_every_route():

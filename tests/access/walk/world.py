@@ -45,13 +45,6 @@ PRIVATE = "Quokka"  # in all of the battery's free text, so that a leak shows
 SITE = (
     SITE_FILE.replace("Test furnace", PRIVATE) + '[link]\nprotocol = "simulated"\ndesign = "demo"'
 )
-ARGUMENTS = {
-    "slug": "test",
-    "name": "S1",
-    "kind": "dome",
-    "subject": "cycles",
-    "app_label": "plant",
-}
 API = "/api/|/metrics"
 EVERY_ROLE = {READER, CREW, SENIOR, SUPERVISOR, ENGINEER}
 
