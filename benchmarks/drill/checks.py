@@ -120,19 +120,24 @@ def commands_reach_the_plc_once_and_in_time(seen: Evidence, slack: float) -> Cas
         yield write, in_time and times[write.stove, write.sequence] == 1
 
 
-def _lasting_messages(seen: Evidence) -> list[Message]:
-    """A tick does not wait for the disk, so a crash may undo the last one, which is done again."""
+def _between_crashes(seen: Evidence) -> Iterator[tuple[int, Message]]:
+    """Each message, with the number of the database's crashes before it.
+
+    A tick does not wait for the disk, so a crash may undo the last one, which is then done again.
+    """
     kinds = (POSTGRES, POSTGRES_AND_COLLECTOR, FULL_VOLUME)
-    crashes = [(it.began - 2 * seen.period, it.restarted) for it in seen.faults if it.kind in kinds]
-    return [it for it in seen.messages if not any(a <= it.time_ms / 1000 <= b for a, b in crashes)]
+    crashes = [fault for fault in seen.faults if fault.kind in kinds]
+    for it in seen.messages:
+        if not any(crash.began <= it.time <= crash.restarted for crash in crashes):
+            yield sum(crash.began < it.time for crash in crashes), it
 
 
 @check
 def workers_tick_each_sample_once(seen: Evidence, slack: float) -> Cases:
     sequences = defaultdict(set)
-    for message in _lasting_messages(seen):
+    for crashes, message in _between_crashes(seen):
         for sample in message.samples:
-            sequences[sample].add(message.sequence)
+            sequences[crashes, sample].add(message.sequence)
     return ((sample, len(found) == 1) for sample, found in sequences.items())
 
 
@@ -147,9 +152,11 @@ def every_controller_advises_through_every_web_server(seen: Evidence, slack: flo
 @check
 def web_servers_tell_the_same_story(seen: Evidence, slack: float) -> Cases:
     copies = defaultdict(list)
-    for it in _lasting_messages(seen):
+    for crashes, it in _between_crashes(seen):
         if it.samples:
-            copies[it.battery, it.sequence].append((it.time_ms, it.live, it.samples, it.in_auto))
+            copies[crashes, it.battery, it.sequence].append(
+                (it.time_ms, it.live, it.samples, it.in_auto)
+            )
     for key, (first, *others) in copies.items():
         if others:
             yield key, all(other == first for other in others)
