@@ -1,9 +1,13 @@
 """What the forms of several pages are built on."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date, timedelta
 from typing import Any
 
 from django import forms
+from django.contrib import messages
+from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from stoveops.plant.models import Battery
@@ -50,3 +54,12 @@ class PeriodFilter(ActionForm):
 
     def period(self, battery: Battery) -> range:
         return parse_period(**self.bounds, site=battery.site)
+
+
+@contextmanager
+def refusal_shown(request: HttpRequest) -> Iterator[None]:
+    """A refusal ends the block, and is told on the next page."""
+    try:
+        yield
+    except InputError as error:
+        messages.error(request, str(error))

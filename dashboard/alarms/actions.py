@@ -1,10 +1,7 @@
 """What people do with alarms. Each is a POST that leads back to the alarm, or to the list."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 
-from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -12,10 +9,10 @@ from django.views.decorators.http import require_POST
 
 from dashboard.alarms.forms import RemoveForm, ShelveForm
 from dashboard.alarms.views import alarms_for
+from dashboard.forms import refusal_shown
 from stoveops.access.roles import Role, roles_anywhere
 from stoveops.alarms import handling
 from stoveops.plant.models import Battery
-from stoveops.process.errors import InputError
 
 TOKEN = re.compile(r"\b(\d{1,9})-(\d{1,9})-\w+")  # see `Line.token`
 MAX_AT_ONCE = 5_000
@@ -34,7 +31,7 @@ def acknowledge(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def shelve(request: HttpRequest, pk: int) -> HttpResponse:
-    with _refusal_shown(request):
+    with refusal_shown(request):
         alarm = get_object_or_404(alarms_for(request), pk=pk)
         handling.shelve(alarm, **ShelveForm(request.POST).read(), user=request.user)
     return redirect("alarms:alarm", pk)
@@ -49,7 +46,7 @@ def unshelve(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def remove(request: HttpRequest, slug: str) -> HttpResponse:
     battery = get_object_or_404(Battery, slug=slug)
-    with _refusal_shown(request):
+    with refusal_shown(request):
         asked = RemoveForm(battery, request.POST).read()
         alarm = handling.remove_from_service(battery, **asked, user=request.user)
         return redirect("alarms:alarm", alarm.pk)
@@ -60,11 +57,3 @@ def remove(request: HttpRequest, slug: str) -> HttpResponse:
 def restore(request: HttpRequest, pk: int) -> HttpResponse:
     handling.restore_to_service(get_object_or_404(alarms_for(request), pk=pk), request.user)
     return redirect("alarms:alarm", pk)
-
-
-@contextmanager
-def _refusal_shown(request: HttpRequest) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        messages.error(request, str(error))

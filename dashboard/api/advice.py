@@ -3,7 +3,6 @@
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal
 
-import msgspec
 from django.http import HttpRequest, HttpResponse
 from ninja import Query, Router
 from pydantic import BaseModel, Field
@@ -11,7 +10,6 @@ from pydantic import BaseModel, Field
 from casebase import models as casebase
 from dashboard.api.paging import Listing, Name, Page, Window, limit_field, matching
 from stoveops.control import models as control
-from stoveops.process.advice import Phrase
 
 CURVE_STEP_SECONDS = 60
 
@@ -103,7 +101,7 @@ def list_recommendations(
         return Recommendation(
             **_move(listing, row),
             controller=row.controller,
-            reason=str(msgspec.convert(row.reason, Phrase)),
+            reason=str(row.why),
             inputs=row.inputs,
             versions=row.versions,
         )

@@ -3,22 +3,19 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from dashboard.forms import ActionForm, DayField
 from stoveops.control.equipment import equipment_of
 from stoveops.control.models import StoveControl
 from stoveops.plant.models import Battery
 
 
-class StartForm(forms.Form):
-    since = forms.DateField(
-        label=_("First day"), required=False, widget=forms.DateInput({"type": "date"})
-    )
-    until = forms.DateField(
-        label=_("Last day"), required=False, widget=forms.DateInput({"type": "date"})
-    )
+class StartForm(ActionForm):
+    since = DayField(label=_("First day"), required=False)
+    until = DayField(label=_("Last day"), required=False)
     policy = forms.BooleanField(label=_("Train the rl policy"), required=False, initial=True)
 
 
-class ControllersForm(forms.Form):
+class ControllersForm(ActionForm):
     """Each stove's main controller and its fallback, from those in service."""
 
     def __init__(self, battery: Battery, data: Any = None) -> None:
@@ -29,11 +26,13 @@ class ControllersForm(forms.Form):
         for stove in self.stoves:
             control = controls.get(stove.pk) or StoveControl()
             self.fields[f"main-{stove.pk}"] = forms.ChoiceField(
+                label=stove.name,
                 choices=[(name, name) for name in setup.controllers],
                 initial=control.main,
                 widget=forms.Select({"aria-label": _("Main controller of %s") % stove}),
             )
             self.fields[f"fallback-{stove.pk}"] = forms.ChoiceField(
+                label=stove.name,
                 choices=[("", best), *((name, name) for name in setup.fallbacks)],
                 initial=control.fallback,
                 required=False,

@@ -1,11 +1,7 @@
 """Start a commissioning, watch it, read its report and act on it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from django.contrib import messages
 from django.db import transaction
-from django.forms import Form
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
@@ -13,12 +9,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from dashboard.commissioning.forms import ControllersForm, StartForm
+from dashboard.forms import refusal_shown
 from stoveops.access.roles import Role, role_required
 from stoveops.commissioning import documents, runs
 from stoveops.commissioning.models import Run
 from stoveops.control.modes import choose_controllers
 from stoveops.plant.models import Battery
-from stoveops.process.errors import InputError
 
 RUNS_LISTED = 30
 
@@ -62,9 +58,8 @@ def download(request: HttpRequest, slug: str, number: int) -> HttpResponse:
 @role_required(Role.ENGINEER)
 def start(request: HttpRequest, slug: str) -> HttpResponse:
     battery = get_object_or_404(Battery, slug=slug)
-    with _telling_mistakes(request):
-        form = _valid(StartForm(request.POST))
-        run = runs.start_in_background(battery, request.user, **form.cleaned_data)
+    with refusal_shown(request):
+        run = runs.start_in_background(battery, request.user, **StartForm(request.POST).read())
         return redirect("commissioning:run", slug, run.pk)
     return redirect("commissioning:battery", slug)
 
@@ -79,7 +74,7 @@ def cancel(request: HttpRequest, slug: str, number: int) -> HttpResponse:
 @require_POST
 @role_required(Role.ENGINEER)
 def activate(request: HttpRequest, slug: str, number: int) -> HttpResponse:
-    with _telling_mistakes(request):
+    with refusal_shown(request):
         runs.put_in_service(_run(slug, number), request.user)
         messages.success(request, _("The models and seed cases are in service."))
     return redirect("commissioning:run", slug, number)
@@ -89,8 +84,8 @@ def activate(request: HttpRequest, slug: str, number: int) -> HttpResponse:
 @role_required(Role.ENGINEER)
 def choose(request: HttpRequest, slug: str) -> HttpResponse:
     form = ControllersForm(get_object_or_404(Battery, slug=slug), request.POST)
-    with _telling_mistakes(request), transaction.atomic():
-        _valid(form)
+    with refusal_shown(request), transaction.atomic():
+        form.read()
         for stove, main, fallback in form.rows():
             choose_controllers(stove, main.data, fallback.data or "", request.user)
         messages.success(request, _("The controllers are saved."))
@@ -100,17 +95,3 @@ def choose(request: HttpRequest, slug: str) -> HttpResponse:
 def _run(slug: str, number: int) -> Run:
     found = Run.objects.select_related("battery").defer("seeds_msgpack")
     return get_object_or_404(found, battery__slug=slug, pk=number)
-
-
-def _valid(form: Form) -> Form:
-    if not form.is_valid():
-        raise InputError(" ".join(str(error) for each in form.errors.values() for error in each))
-    return form
-
-
-@contextmanager
-def _telling_mistakes(request: HttpRequest) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        messages.error(request, str(error))

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 from django.db.models import Avg, F, Min
 from django.utils.translation import gettext as _
@@ -15,7 +14,6 @@ from dashboard.words import MODES, Tone, controller_label
 from stoveops.control.loop.orders import CONTROLLERS, Mode
 from stoveops.control.models import AdviceRecord, Recommendation
 from stoveops.plant.models import Stove
-from stoveops.process.advice import Phrase
 from stoveops.process.periods import Stretch
 from stoveops.speech import spoken
 
@@ -65,7 +63,7 @@ def recommendation_marks(stove: Stove, period: Stretch) -> list[Mark]:
     made = Recommendation.objects.filter(stove=stove, time_ms__range=period)
     row, marks = _("Advice"), []
     for it in made.defer("inputs", "versions").order_by("-time_ms")[:MAX_MARKS]:
-        said = " ".join(map(spoken, [*it.sentences, msgspec.convert(it.reason, Phrase)]))
+        said = " ".join(map(spoken, [*it.sentences, it.why]))
         title, who = str(_FATES[Recommendation.Status(it.status)]), controller_label(it.controller)
         marks.append(Mark(it.time_ms, row, "circle-open", Tone.NORMAL, title, said, who))
     return marks

@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
+from dashboard.forms import refusal_shown
 from dashboard.links.summary import LinkSummary
 from stoveops.access.roles import Role, limited, role_required
 from stoveops.collector.writing import disable_writing, enable_writing, link_digest
@@ -40,7 +41,7 @@ def live(request: HttpRequest, slug: str) -> HttpResponse:
 @role_required(Role.ENGINEER)
 def writing(request: HttpRequest, slug: str) -> HttpResponse:
     battery = get_object_or_404(Battery, slug=slug)
-    try:
+    with refusal_shown(request):
         if request.POST.get("writing") != "on":
             disable_writing(battery, request.user)
             messages.success(request, _("Writing is off."))
@@ -49,6 +50,4 @@ def writing(request: HttpRequest, slug: str) -> HttpResponse:
         else:
             enable_writing(battery, request.user, request.POST.get("digest", ""))
             messages.success(request, _("Writing is on."))
-    except InputError as error:
-        messages.error(request, str(error))
     return redirect("links:tags", slug)

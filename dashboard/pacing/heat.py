@@ -123,8 +123,7 @@ class StoredHeat:
 
 
 def plan_is_current(desk: Desk) -> bool:
-    live = any(desk.live_finding(stove) for stove in desk.controls)
-    return live and desk.loop.time_ms / 1000 - desk.plan.time < STALE_PLAN_SECONDS
+    return desk.is_live and desk.loop.time_ms / 1000 - desk.plan.time < STALE_PLAN_SECONDS
 
 
 def changeover_notice(desk: Desk) -> Notice | None:

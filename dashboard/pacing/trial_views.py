@@ -12,11 +12,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from dashboard.downloads import streamed
+from dashboard.forms import refusal_shown
 from dashboard.pacing.trial_chart import Chart
 from dashboard.pacing.trial_forms import TrialForm
 from dashboard.pacing.views import desk_of
 from stoveops.access.roles import Role, role_required
-from stoveops.control.changes import Refused
 from stoveops.control.desk import Desk
 from stoveops.pacing import trials, wording
 from stoveops.pacing.models import Block, Trial
@@ -49,22 +49,18 @@ def start(request: HttpRequest, slug: str) -> HttpResponse:
     desk = desk_of(slug)
     form = TrialForm(desk, request.POST)
     if form.is_valid():
-        try:
+        with refusal_shown(request):
             trial = trials.start(desk.battery, request.user, form.design())
             return redirect("pacing:trial", slug, trial.pk)
-        except Refused as refusal:
-            messages.error(request, str(refusal))
     return _list(request, desk, form)
 
 
 @require_POST
 @role_required(Role.SUPERVISOR)
 def stop(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
-    try:
+    with refusal_shown(request):
         trials.stop(_trial(slug, pk), request.user)
         messages.success(request, _("The trial has ended, and the earlier controllers are back."))
-    except Refused as refusal:
-        messages.error(request, str(refusal))
     return redirect("pacing:trial", slug, pk)
 
 

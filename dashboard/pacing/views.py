@@ -6,7 +6,8 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
 
 from dashboard.pacing.forms import DEMAND_FORMS, DemandForm, ReasonForm
 from dashboard.pacing.heat import StoredHeat, changeover_notice, plan_is_current
@@ -26,10 +27,14 @@ CHANGES_LISTED = 10
 PACER = "optimizer"
 
 
+@require_safe
+@never_cache  # or Back would show an old plan as if it were live
 def battery_page(request: HttpRequest, slug: str) -> HttpResponse:
     return _page(request, desk_of(slug))
 
 
+@require_safe
+@never_cache
 def live(request: HttpRequest, slug: str) -> HttpResponse:
     return render(request, "pacing/plan.html", _plan(desk_of(slug)))
 

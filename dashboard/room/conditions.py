@@ -18,15 +18,11 @@ from stoveops.process.advice import Phrase
 from stoveops.speech import spoken
 
 
-def is_live(desk: Desk) -> bool:
-    return any(desk.live_finding(stove) for stove in desk.controls)
-
-
 def feed_notices(desk: Desk, link_problem: Phrase | str | None) -> Iterator[Notice]:
     battery = desk.battery
     if link_problem:
         yield Notice(Tone.ALARM, _("Link fault"), spoken(link_problem))
-    if is_live(desk):
+    if desk.is_live:
         if desk.loop.overloaded:
             effect = _("Every reading is stored, but advice passes over some. Tell an engineer.")
             yield Notice(Tone.WARNING, _("The server is overloaded"), effect)

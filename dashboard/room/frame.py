@@ -12,7 +12,7 @@ from dashboard.pacing.heat import plan_notices
 from dashboard.room import figures
 from dashboard.room.blast import Blast, Curve, outlook
 from dashboard.room.blow import blow_figure
-from dashboard.room.conditions import feed_notices, is_live
+from dashboard.room.conditions import feed_notices
 from dashboard.room.figures import Json
 from dashboard.room.opinions import network_of, opinions_of
 from dashboard.room.panel import StovePanel
@@ -57,7 +57,7 @@ def render_frame(screen: Screen, desk: Desk, last: Frame | None = None) -> Frame
             "screen": screen,
             "battery": battery,
             "link": link,
-            "live": is_live(desk),
+            "live": desk.is_live,
             "clock": f"{from_ms(now_ms).astimezone(battery.site.zone):%Y-%m-%d %H:%M:%S %Z}",
             "notices": list(feed_notices(desk, link["problem"])),
         }

@@ -7,21 +7,20 @@ from functools import cached_property
 from math import ceil
 from typing import Any, NamedTuple
 
-import msgspec
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from dashboard import words
 from dashboard.pacing.heat import StoredHeat
-from dashboard.room.conditions import is_live, stove_notices
+from dashboard.room.conditions import stove_notices
 from dashboard.room.gauges import Gauge, gauges_of, temperatures_of
 from dashboard.words import Notice, Tone, number
 from stoveops.control.desk import Desk, Finding
 from stoveops.control.loop.orders import Mode
 from stoveops.control.loop.outcome import Outcome
 from stoveops.control.models import Command, Decision, Recommendation, StoveControl
-from stoveops.process.advice import HOLD, Phrase, Valves, say
+from stoveops.process.advice import HOLD, Valves, say
 from stoveops.process.periods import MINUTE_MS
 from stoveops.process.signals import Phase, Reading
 from stoveops.process.site import Site
@@ -69,7 +68,7 @@ class StovePanel:
         self.control: StoveControl = desk.controls[name]
         self.finding = desk.findings.get(name) or _nothing_known(name)
         self.live = desk.live_finding(name) is not None
-        self._left_out = not self.live and is_live(desk)
+        self._left_out = not self.live and desk.is_live
         self._link = link
 
     @property
@@ -142,7 +141,7 @@ class StovePanel:
         standing = self.control.recommendation
         if not (self.live and standing and _seconds_until(standing.expires_at)):
             return None
-        reason = spoken(msgspec.convert(standing.reason, Phrase))
+        reason = spoken(standing.why)
         source = words.controller_label(standing.controller)
         return Ask(standing, self.moves(standing.valves), reason, source)
 

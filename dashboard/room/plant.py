@@ -14,7 +14,6 @@ from django.views.decorators.http import require_safe
 from dashboard.alarms.summary import Summary
 from dashboard.alarms.words import Line
 from dashboard.room.blast import Blast, Curve
-from dashboard.room.conditions import is_live
 from dashboard.room.panel import StovePanel
 from dashboard.words import Notice, most_urgent_first
 from stoveops.access.roles import batteries_for
@@ -31,7 +30,7 @@ class Tile:
 
     @cached_property
     def live(self) -> bool:
-        return is_live(self.desk)
+        return self.desk.is_live
 
     @cached_property
     def panels(self) -> list[StovePanel]:

@@ -12,11 +12,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
+from dashboard.forms import refusal_shown
 from dashboard.shifts.choosing import Chosen, query_of
 from dashboard.shifts.forms import CorrectionForm, HandoverForm
 from dashboard.shifts.handover import log_url
 from dashboard.shifts.summary import Summary
-from stoveops.process.errors import InputError
 from stoveops.shifts import logbook
 from stoveops.shifts.models import LogEntry, calendar_of
 
@@ -72,11 +72,8 @@ def _entry(slug: str, pk: int) -> LogEntry:
 def _answer(
     request: HttpRequest, write: Callable[[LogEntry, Any], LogEntry], subject: LogEntry, done: str
 ) -> HttpResponse:
-    try:
+    with refusal_shown(request):
         write(subject, request.user)
-    except InputError as error:
-        messages.error(request, str(error))
-    else:
         messages.success(request, done)
     return redirect(log_url(subject.battery))
 

@@ -106,7 +106,7 @@ def grounds_of(decision: Decision, finding: Finding) -> dict[str, Any]:
     """What a command keeps of why it was sent."""
     return {
         "authorised_by": decision.user,
-        "reason": decision.reason or str(msgspec.convert(decision.recommendation.reason, Phrase)),
+        "reason": decision.reason or str(decision.recommendation.why),
         "inputs": msgspec.to_builtins(finding.reading),
         "versions": decision.recommendation.versions,
     }
@@ -200,7 +200,7 @@ def _audit(decision: Decision) -> None:
         battery=decision.stove.battery.slug,
         stove=decision.stove.name,
         decision=decision.pk,
-        advice=str(msgspec.convert(asked.reason, Phrase)),
+        advice=str(asked.why),
         inputs=asked.inputs,
         versions=asked.versions,
     )

@@ -79,6 +79,10 @@ class Desk:
         except msgspec.DecodeError:
             return Plan()
 
+    @property
+    def is_live(self) -> bool:
+        return any(self.live_finding(stove) for stove in self.controls)
+
     def live_finding(self, stove: str) -> Finding | None:
         """The stove's finding, if it is recent enough to move a valve on."""
         finding = self.findings.get(stove)

@@ -106,7 +106,7 @@ def _recommendation(standing: Recommendation | None) -> Json | None:
         "id": standing.pk,
         "target": standing.valves,
         "controller": standing.controller,
-        "reason": str(msgspec.convert(standing.reason, Phrase)),
+        "reason": str(standing.why),
         "seconds_left": _seconds_left(standing.expires_at),
     }
 

@@ -44,7 +44,7 @@ def require_unchanged(battery: Battery, seen: int) -> None:
 
 def foresee(desk: Desk, wishes: Wishes) -> Verdict | Phrase:
     """Whether and when these wishes could be met, or why that is not known."""
-    if not any(desk.live_finding(stove) for stove in desk.controls):
+    if not desk.is_live:
         return say("There are no live readings to judge by.")
     if desk.plan.unavailable:
         return desk.plan.unavailable

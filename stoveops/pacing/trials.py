@@ -56,7 +56,7 @@ def start(battery: Battery, user: Any, design: TrialDesign) -> Trial:
                 _("%(controller)s is not in service, or has not been found fit to fire.")
                 % {"controller": min(unfit)}
             )
-        if not any(desk.live_finding(stove) for stove in desk.controls):
+        if not desk.is_live:
             raise Refused(_("A trial needs live readings."))
         trial = battery.trials.create(
             design_json=msgspec.to_builtins(design),

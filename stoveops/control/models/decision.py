@@ -1,3 +1,4 @@
+import msgspec
 from django.db import models
 
 from stoveops.plant.models import Stove
@@ -63,6 +64,10 @@ class Recommendation(ValveTarget):
 
     def __str__(self) -> str:
         return f"{self.stove}: {self.positions}"
+
+    @property
+    def why(self) -> Phrase:
+        return msgspec.convert(self.reason, Phrase)
 
 
 class Decision(ValveTarget):
