@@ -16,6 +16,7 @@ from stoveops.plant.retention import prune_readings
 from stoveops.plant.timeline import give_way
 from stoveops.process.samples import to_ms
 from stoveops.shifts.catch_up import needed_from_ms
+from stoveops.transfer.models import ImportRun
 from stoveops.upkeep.models import Retention
 from stoveops.upkeep.retention import Kind, cut_off
 
@@ -40,6 +41,9 @@ def prune(battery: Battery) -> None:
 
 
 def _readings(stove: Stove, before: datetime) -> int:
+    # An import cuts its cycles only after it has stored their readings.
+    if any(run.busy for run in stove.battery.imports.filter(status__in=ImportRun.BUSY)):
+        return 0
     return prune_readings(stove, _summarised_before_ms(stove, before))
 
 

@@ -14,8 +14,10 @@ from stoveops.control.models import AdviceRecord, Command
 from stoveops.plant.models import Cycle, Reading
 from stoveops.plant.rollups import load_buckets
 from stoveops.plant.sites import save_site
+from stoveops.plant.timeline import recut
 from stoveops.process.advice import Valves
 from stoveops.process.periods import DAY_MS, HOUR_MS
+from stoveops.transfer import importing
 from stoveops.upkeep.models import Retention
 from stoveops.upkeep.pruning import prune
 from stoveops.upkeep.retention import put_in_force
@@ -113,3 +115,24 @@ def test_old_commands_go_but_the_handshake_keeps_its_count(battery, at):
     assert Command.objects.count() == 2
     assert Command.objects.latest("pk") == command
     assert last_sequence(stove.pk) == 2
+
+
+def test_an_import_keeps_its_readings_until_it_has_cut_their_cycles(
+    battery, at, tmp_path, monkeypatch
+):
+    source, file = save_site(site_named("source"), "tests"), tmp_path / "history.csv"
+    store_history(source, steady_history(hours=4))
+    call_command("export_history", battery="source", output=file)
+    keep(battery, "readings")
+    at(days=30)
+
+    def prune_then_recut(*args, **options):
+        prune(battery)
+        recut(*args, **options)
+
+    monkeypatch.setattr(importing, "recut", prune_then_recut)
+    call_command("import_history", file, battery="test", stdout=StringIO())
+    cycles = Cycle.objects.order_by("gas_start_ms", "stove").values_list("gas_start_ms", "gas")
+    assert list(cycles.filter(stove__battery=battery)) == list(cycles.filter(stove__battery=source))
+    prune(battery)
+    assert Retention.objects.get().deleted
