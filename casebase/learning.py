@@ -23,6 +23,7 @@ from stoveops.audit.log import COMMAND_LINE
 from stoveops.plant.models import Battery, Cycle, Stove
 from stoveops.plant.readings import END_OF_TIME_MS, load_history
 from stoveops.plant.set_points import SetPoints
+from stoveops.process.advice import say
 from stoveops.process.cycles import CutCycle
 
 REFERENCE_CASES = 120  # the latest approved ones show what this plant's sensors usually give
@@ -55,7 +56,8 @@ def store_seeds(
     DomeCase.objects.bulk_create(moves, batch_size=BATCH, ignore_conflicts=True)
     if approve:
         patches = [*_approvals(battery, BlastCase, blows), *_approvals(battery, DomeCase, moves)]
-        publish(Change(battery, "Approved the seed cases at commissioning", patches), user)
+        summary = say("Approved the seed cases at commissioning")
+        publish(Change(battery, summary, patches), user)
     return Harvest(len(blows), len(moves), len(seeds.cycles) - len(blows))
 
 

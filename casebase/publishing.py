@@ -11,6 +11,7 @@ from msgspec import Struct
 from casebase.models import BlastCase, CaseSettings, DomeCase, Edit, Publication, Status, Subject
 from stoveops.audit.log import record
 from stoveops.plant.models import Battery
+from stoveops.process.advice import Phrase, say
 
 MODELS: dict[Subject, Any] = {
     Subject.BLAST: BlastCase,
@@ -30,8 +31,15 @@ class Change(Struct):
     """What an engineer is about to do to one battery. It is previewed first, then published."""
 
     battery: Battery
-    summary: str
+    summary: Phrase
     patches: list[Patch]
+
+
+def cases_named(subject: Subject, ids: Sequence[Any]) -> Phrase:
+    blast = subject is Subject.BLAST
+    if len(ids) > 1:
+        return say("{count} blast cases" if blast else "{count} dome cases", count=len(ids))
+    return say("blast case {number}" if blast else "dome case {number}", number=ids[0])
 
 
 def subject_of(model: type[models.Model]) -> Subject:
@@ -52,7 +60,7 @@ def publish(change: Change, user: object) -> Publication | None:
     if not edits:
         return None
     publication = Publication.objects.create(
-        battery=battery, user=str(user), summary=change.summary, size=len(edits)
+        battery=battery, user=str(user), summary=str(change.summary), size=len(edits)
     )
     for edit in edits:
         edit.publication = publication
@@ -62,7 +70,7 @@ def publish(change: Change, user: object) -> Publication | None:
     return publication
 
 
-def undoing(battery: Battery, edits: Iterable[Edit], summary: str) -> Change:
+def undoing(battery: Battery, edits: Iterable[Edit], summary: Phrase) -> Change:
     """The change that takes back `edits`, given newest first. A case that was added is retired."""
     restored: dict[tuple[str, int], dict[str, Any]] = defaultdict(dict)
     for edit in edits:

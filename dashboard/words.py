@@ -7,13 +7,12 @@ from typing import NamedTuple
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from stoveops.audit.models import AuditEntry
 from stoveops.control.loop.orders import Mode
 from stoveops.control.names import controller_name
 from stoveops.plant.models import Battery
 from stoveops.process.samples import from_ms
 from stoveops.process.signals import SIGNALS, Phase
-from stoveops.speech import spoken, spoken_sentences
+from stoveops.speech import spoken
 
 NO_VALUE = "—"
 
@@ -71,13 +70,6 @@ def amount(value: float | None, decimals: int, unit: str) -> str:
 def percent_along(value: float, low: float, high: float) -> float:
     """Where a value sits on a scale. One that is off the scale rests at its end."""
     return round(min(max(100 * (value - low) / (high - low), 0), 100), 2)
-
-
-def spoken_summary(entry: AuditEntry) -> str:
-    """In the reader's language. Plain text is translated only where the catalogue has it whole."""
-    if entry.phrases is None:
-        return gettext(entry.summary) if entry.summary else ""
-    return spoken_sentences(entry.phrases)
 
 
 def plant_time(

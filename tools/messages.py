@@ -20,8 +20,20 @@ MARKERS = {
     "ngettext": ("text", "plural"),
     "pgettext": ("context", "text"),
     "npgettext": ("context", "text", "plural"),
-    "Signal": (None, "text"),
+    **dict.fromkeys(["Signal", "Attribute"], (None, "text")),
 }
+# Libraries' words that reach our pages, and that their own catalogues lack.
+BORROWED = (
+    "Add link",
+    "After you’ve created a user, you’ll be able to edit more user options.",
+    "Change or view list link",
+    "Error:",
+    "Model name",
+    "Expected `{wanted}`, got `{found}`",
+    "Object contains unknown field `{name}`",
+    "Object missing required field `{name}`",
+    "{why} - at `{where}`",
+)
 _STRING = r"""u?(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
 _CALL = re.compile(rf"\b(?:n?p?gettext|_)\({_STRING}(?:, {_STRING})*")
 
@@ -34,7 +46,7 @@ class Message(NamedTuple):
 
 def find_messages() -> dict[Message, Path]:
     """Each message, with the first file that has it."""
-    found: dict[Message, Path] = {}
+    found = {Message(text): Path(__file__) for text in BORROWED}
     for package in PACKAGES:
         for path in sorted((ROOT / package).rglob("*")):
             if (read := _READERS.get(path.suffix)) and "migrations" not in path.parts:

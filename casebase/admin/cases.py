@@ -26,9 +26,10 @@ from casebase.admin.forms import BLAST, DOME, Layout, StoveField, form_of
 from casebase.admin.records import history_page
 from casebase.blast.case import ADDED, BLOW_CURVES, PUBLISHED
 from casebase.models import BlastCase, Case, DomeCase, Status
-from casebase.publishing import Change, Patch
+from casebase.publishing import Change, Patch, cases_named
 from stoveops.access.admin_base import own_stoves
 from stoveops.plant.models import Battery, Stove
+from stoveops.process.advice import Phrase, say
 from stoveops.process.samples import from_ms, to_ms
 
 BLANK = "–"
@@ -59,23 +60,19 @@ class IdsFirstPaginator(Paginator):
         return page
 
 
-def _set_status(status: Status, verb: str, label: Any) -> Callable[..., HttpResponse]:
+def _set_status(status: Status, deed: Phrase, label: Any) -> Callable[..., HttpResponse]:
     @admin.action(description=label, permissions=["change"])
     def action(
         model_admin: "CaseAdmin", request: HttpRequest, cases: QuerySet[Any]
     ) -> HttpResponse:
-        subject, opts, patches = model_admin.layout.subject, model_admin.opts, defaultdict(list)
+        subject, patches = model_admin.layout.subject, defaultdict(list)
         for pk, battery in cases.exclude(status=status).values_list("pk", "battery"):
             patches[battery].append(Patch(subject, pk, {"status": status.value}))
         changes = []
         for battery in Battery.objects.filter(pk__in=patches):
             own = patches[battery.pk]
-            what = (
-                f"{len(own)} {opts.verbose_name_plural}"
-                if own[1:]
-                else f"{opts.verbose_name} {own[0].row_id}"
-            )
-            changes.append(Change(battery, f"{verb} {what}", own))
+            what = cases_named(subject, [patch.row_id for patch in own])
+            changes.append(Change(battery, say(deed.template, what=what), own))
         return confirm(model_admin, request, changes)
 
     action.__name__ = f"make_{status.value}"
@@ -86,9 +83,11 @@ class CaseAdmin(ExportMixin, PublishingAdmin):
     layout: Layout
 
     actions = [
-        _set_status(Status.APPROVED, "Approved", _("Approve")),
-        _set_status(Status.RETIRED, "Retired", _("Retire")),
-        _set_status(Status.CANDIDATE, "Sent back for review", _("Send back for review")),
+        _set_status(Status.APPROVED, Phrase("Approved {what}"), _("Approve")),
+        _set_status(Status.RETIRED, Phrase("Retired {what}"), _("Retire")),
+        _set_status(
+            Status.CANDIDATE, Phrase("Sent back for review {what}"), _("Send back for review")
+        ),
     ]
     list_filter = ["status", "battery", StoveFilter, "origin"]
     list_per_page, paginator = 50, IdsFirstPaginator
@@ -111,7 +110,7 @@ class CaseAdmin(ExportMixin, PublishingAdmin):
     def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         form = super().get_form(request, *args, **kwargs)  # a new class for each request
         stoves = own_stoves(request).select_related("battery").order_by("battery", "name")
-        form.base_fields["stove"] = StoveField(stoves)
+        form.base_fields["stove"] = StoveField(stoves, label=_("Stove"))
         return form
 
     def get_export_resource_classes(self, request: HttpRequest) -> list[Any]:
@@ -219,14 +218,14 @@ class DomeCaseAdmin(CaseAdmin):
 
     @admin.display(description=_("problem"))
     def problem(self, case: DomeCase) -> str:
-        parts = {"dome_error": "dome {:+.0f} °C", "gas_air_ratio": "gas/air {:.2f}"}
+        parts = {"dome_error": _("dome {:+.0f} °C"), "gas_air_ratio": _("gas/air {:.2f}")}
         return ", ".join(
             text.format(case.values[n]) for n, text in parts.items() if n in case.values
         )
 
     @admin.display(description=_("move"), ordering="gas_step")
     def move(self, case: DomeCase) -> str:
-        return f"gas {case.gas_step:+.1f}%, air {case.air_step:+.1f}%"
+        return _("gas {gas:+.1f}%, air {air:+.1f}%").format(gas=case.gas_step, air=case.air_step)
 
     @admin.display(description=_("worked when used"), ordering=_per_use("successes"))
     def result(self, case: DomeCase) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext
 
 DASHES = ("none", "6 3", "2 3")
 
@@ -42,12 +43,13 @@ def chart(curves: Mapping[str, Sequence[float]]) -> SafeString:
         '<path d="M0 0V200H560" fill="none" stroke="currentColor" opacity="0.3"/>{}'
         '<text x="-6" y="5" text-anchor="end">{} °C</text>'
         '<text x="-6" y="200" text-anchor="end">{} °C</text>'
-        '<text y="220">0</text><text x="560" y="220" text-anchor="end">{} min</text></svg>',
+        '<text y="220">0</text><text x="560" y="220" text-anchor="end">{} {}</text></svg>',
         ", ".join(map(str, curves)),
         lines,
         round(high),
         round(low),
         length - 1,
+        gettext("min"),
     )
 
 

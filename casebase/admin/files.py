@@ -8,6 +8,7 @@ from django.core.exceptions import PermissionDenied
 from django.core.files.storage import default_storage
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.crypto import get_random_string
+from django.utils.translation import gettext_lazy
 from django.utils.translation import gettext_lazy as _
 from import_export import fields, resources
 
@@ -18,6 +19,7 @@ from stoveops.access.admin_base import own_batteries
 from stoveops.plant.models import Battery
 from stoveops.process.errors import InputError
 from stoveops.process.samples import from_ms
+from stoveops.speech import retold
 
 MAX_FILE_BYTES = 200 * 2**20  # an export of 100,000 cases is about 150 MB
 SHOWN = 50  # rows named on a page
@@ -55,7 +57,9 @@ def _cell(value: Any) -> Any:
 
 
 class UploadForm(forms.Form):
-    battery = forms.ModelChoiceField(Battery.objects.none(), empty_label=None)
+    battery = forms.ModelChoiceField(
+        Battery.objects.none(), empty_label=None, label=gettext_lazy("Battery")
+    )
     file = forms.FileField(label=_("CSV or xlsx file"), required=False)
     waiting = forms.CharField(widget=forms.HiddenInput, required=False)
 
@@ -73,7 +77,7 @@ def import_page(admin: PublishingAdmin, request: HttpRequest, layout: Layout) ->
                 imported = read_cases(file.read(), name, form.cleaned_data["battery"], layout)
             problems = imported.problems
         except InputError as error:
-            problems = [str(error)]
+            problems = [retold(error)]
         if not problems:
             shown = {"imported": imported, "edited": imported.edited[:SHOWN]}
             answer = confirm(admin, request, [imported.change], carry={"waiting": key}, **shown)

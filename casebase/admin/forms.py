@@ -11,10 +11,12 @@ from django.utils.translation import gettext_lazy as _
 from casebase.blast import case as blast
 from casebase.dome import case as dome
 from casebase.models import BlastCase, DomeCase, Subject
-from casebase.publishing import Change, Patch
+from casebase.publishing import Change, Patch, cases_named
 from casebase.retrieval.attribute import Attribute
 from stoveops.plant.models import Stove
+from stoveops.process.advice import say
 from stoveops.process.errors import InputError
+from stoveops.speech import in_english
 
 MAX_CURVE_POINTS = 1440  # a day's blow
 LEAST_ATTRIBUTES = 3  # with fewer, a case is as near to any problem as to the next
@@ -95,7 +97,7 @@ def _attribute_field(attribute: Attribute) -> forms.Field:
     low, high = attribute.bounds
     return forms.FloatField(
         label=_(attribute.label),
-        help_text=attribute.unit,
+        help_text=attribute.unit and _(attribute.unit),
         required=False,
         min_value=low,
         max_value=high,
@@ -160,8 +162,11 @@ class CaseForm(forms.ModelForm):
 
     def change(self) -> Change:
         case, stove = self.instance, self.cleaned_data["stove"]
-        kind = case._meta.verbose_name
-        summary = f"Edited {kind} {case.pk}" if case.pk else f"Added a {kind} for {stove}"
+        if case.pk:
+            summary = say("Edited {what}", what=cases_named(self.layout.subject, [case.pk]))
+        else:
+            kind = in_english(case._meta.verbose_name)
+            summary = say("Added a {kind} for {stove}", kind=kind, stove=stove.name)
         patch = Patch(self.layout.subject, case.pk, {**self.columns, "stove_id": stove.pk})
         return Change(stove.battery, summary, [patch])
 

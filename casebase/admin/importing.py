@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from casebase.admin.forms import Layout
 from casebase.publishing import Change, Patch
 from stoveops.plant.models import Battery
+from stoveops.process.advice import say
 from stoveops.process.errors import InputError
 from stoveops.process.samples import to_ms
 
@@ -40,7 +41,7 @@ def read_cases(data: bytes, name: str, battery: Battery, layout: Layout) -> Impo
     fields = layout.fields()
     rows, ignored = _rows(data, battery, fields)
     cases, starts = _stored(layout, battery, [row for _line, row in rows])
-    imported = Imported(Change(battery, f"Imported {name[:100]}", []), ignored)
+    imported = Imported(Change(battery, say("Imported {file}", file=name[:100]), []), ignored)
     lines: dict[object, int] = {}
     for line, row in rows:
         try:

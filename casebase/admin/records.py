@@ -8,12 +8,15 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from casebase.admin.confirming import PublishingAdmin, confirm
-from casebase.models import Edit, KeptOutCycle, Publication
+from casebase.models import Edit, KeptOutCycle, Publication, Subject
 from casebase.publishing import subject_of, undoing
-from stoveops.access.admin_base import ReadOnlyAdmin
+from stoveops.access.admin_base import ReadOnlyAdmin, column
 from stoveops.audit.differences import flattened
+from stoveops.process.advice import say
+from stoveops.speech import in_english, retold
 
 SHOWN = 200  # edits on a page
 SHOWN_CHARACTERS = 60
@@ -22,20 +25,23 @@ SHOWN_CHARACTERS = 60
 @admin.register(KeptOutCycle)
 class KeptOutCycleAdmin(ReadOnlyAdmin):
     slug_field = "cycle__stove__battery__slug"
-    list_display = ["cycle", "cycle__stove__battery", "reason"]
+    list_display = ["cycle", "battery", "why"]
     list_filter = ["cycle__stove__battery"]
     list_select_related = ["cycle__stove__battery"]
     ordering = ["-cycle__gas_start_ms"]
     search_fields = ["reason", "=cycle__stove__name"]
-    fields = ["cycle", "reason"]
+    fields = ["cycle", "why"]
+    battery = column("cycle__stove__battery", gettext_lazy("battery"))
+    why = column("reason", gettext_lazy("reason"), retold)
 
 
 @admin.register(Publication)
 class PublicationAdmin(PublishingAdmin):
-    list_display = ["id", "time", "battery", "user", "summary", "size"]
-    list_display_links = ["id", "summary"]
+    list_display = ["id", "time", "battery", "user", "what", "size"]
+    list_display_links = ["id", "what"]
     list_filter = ["battery"]
     search_fields = ["user", "summary"]
+    what = column("summary", gettext_lazy("summary"), retold)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -50,11 +56,13 @@ class PublicationAdmin(PublishingAdmin):
         publication = _opened(self, request, object_id)
         battery, number = publication.battery, publication.pk
         if "undo" in request.POST:
-            change = undoing(battery, publication.edits.iterator(), f"Undid version {number}")
+            summary = say("Undid version {number}", number=number)
+            change = undoing(battery, publication.edits.iterator(), summary)
             return confirm(self, request, [change])
         if "roll_back" in request.POST:
             later = Edit.objects.filter(publication__battery=battery, publication__gt=number)
-            change = undoing(battery, later.iterator(), f"Rolled back to version {number}")
+            summary = say("Rolled back to version {number}", number=number)
+            change = undoing(battery, later.iterator(), summary)
             return confirm(self, request, [change])
         edits = _described(publication.edits.select_related("publication")[:SHOWN])
         title = _("Version %s") % publication
@@ -67,7 +75,12 @@ def history_page(admin: PublishingAdmin, request: HttpRequest, object_id: str) -
     edits = Edit.objects.filter(subject=subject_of(admin.model), row_id=row.pk)
     if request.POST.get("before", "").isdecimal():
         edit = get_object_or_404(edits, pk=request.POST["before"])
-        summary = f"Restored {edit} as it was before version {edit.publication_id}"
+        summary = say(
+            "Restored {kind} {number} as it was before version {version}",
+            kind=in_english(Subject(edit.subject).label),
+            number=edit.row_id,
+            version=edit.publication_id,
+        )
         return confirm(
             admin, request, [undoing(row.battery, edits.filter(pk__gte=edit.pk), summary)]
         )

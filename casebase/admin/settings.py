@@ -19,6 +19,7 @@ from casebase.models import CaseSettings, Subject
 from casebase.publishing import Change, Patch
 from casebase.retrieval.attribute import Attribute
 from stoveops.plant.models import Battery
+from stoveops.process.advice import say
 
 MAX_WEIGHT = 100
 DEVIATIONS = _("In standard deviations of the approved cases.")
@@ -97,7 +98,8 @@ class BaseSettingsForm(forms.ModelForm):
                 if (weight := self.cleaned_data[f"{part}_weight_{each.name}"]) != each.weight
             }
             fields[part] = {name: value for name, value in chosen.items() if value != usual[name]}
-        summary = "Changed " + (", ".join(self.changed_data) or "no setting")
+        names = ", ".join(self.changed_data)
+        summary = say("Changed {names}", names=names) if names else say("Changed no setting")
         return Change(
             self.instance.battery, summary, [Patch(Subject.SETTINGS, self.instance.pk, fields)]
         )

@@ -11,6 +11,7 @@ from casebase.blast.describe import describe_blow
 from casebase.blast.faults import DEAD, FROZEN, MISSING, fault_of
 from casebase.blast.features import odd_meters
 from casebase.blast.stretches import blow_rows
+from stoveops.process.advice import Phrase, say
 from stoveops.process.cycles import CutCycle, cycles_in
 from stoveops.process.history import History, StoveHistory
 from stoveops.process.signals import SIGNALS
@@ -19,7 +20,12 @@ from stoveops.process.site import Site
 BURN_SIGNALS = ("dome_temp", "waste_gas_temp", "gas_flow", "air_flow", "gas_pressure")
 BLOW_SIGNALS = ("blast_temp", "dome_temp", "outlet_temp")
 ESSENTIAL = {"dome_temp", "blast_temp"}
-FAULT_WORDS = {MISSING: "was missing or bad", FROZEN: "was frozen", DEAD: "read no flow"}
+BURN, BLOW = say("burn"), say("blow")
+FAULT_WORDS = {
+    MISSING: Phrase("{signal} was missing or bad during the {what}."),
+    FROZEN: Phrase("{signal} was frozen during the {what}."),
+    DEAD: Phrase("{signal} read no flow during the {what}."),
+}
 
 SHORTEST_SHARE = 1 / 3  # of the planned length; anything shorter was cut off
 # The furnace has stopped or slowed if the blast stays under this share of its median so long.
@@ -56,13 +62,13 @@ def screen_cycle(site: Site, history: History, stove: str, cycle: CutCycle) -> S
     burn = history[stove].between(cycle.gas_start_ms / 1000, (cycle.gas_end_ms + 1) / 1000)
     blow = blow_rows(history[stove], start, end)
     faults = {
-        signal: f"{SIGNALS[signal].label} {FAULT_WORDS[fault]} during the {word}."
-        for rows, signals, word in ((burn, BURN_SIGNALS, "burn"), (blow, BLOW_SIGNALS, "blow"))
+        signal: str(say(FAULT_WORDS[fault].template, signal=SIGNALS[signal].label, what=word))
+        for rows, signals, word in ((burn, BURN_SIGNALS, BURN), (blow, BLOW_SIGNALS, BLOW))
         for signal in signals
         if (fault := fault_of(site, rows, signal))
     }
     case = describe_blow(site, history, stove, start, end)
-    kept_out = cycle.excluded or _stop(site, burn, blow)
+    kept_out = cycle.excluded or str(_stop(site, burn, blow) or "")
     if not kept_out and "heating_minutes" not in case.values:
         kept_out = "The burn began before the readings do."
     return Screened(case, cycle.gas_start_ms, kept_out, faults)
@@ -83,7 +89,8 @@ def judge_sensors(found: Sequence[Screened], approved: Sequence[Blow]) -> None:
     for name, odd in odd_meters([*(screened.case for screened in usable), *approved]).items():
         for row in np.flatnonzero(odd[: len(usable)]):
             label = SIGNALS[METERED[name]].label
-            usable[row].kept_out = f"{label} disagrees with the valves and temperatures."
+            why = say("{label} disagrees with the valves and temperatures.", label=label)
+            usable[row].kept_out = str(why)
 
 
 def _lacks(case: Blow) -> list[str]:
@@ -92,19 +99,19 @@ def _lacks(case: Blow) -> list[str]:
     return lacks if case.outlet_curve else [*lacks, "outlet_temp"]
 
 
-def _stop(site: Site, burn: StoveHistory, blow: StoveHistory) -> str:
+def _stop(site: Site, burn: StoveHistory, blow: StoveHistory) -> Phrase | None:
     planned_burn, planned_blow = site.battery.on_gas_minutes, site.battery.on_blast_minutes
     if not len(burn) or not len(blow):
-        return "The readings are no longer stored."
-    for word, rows, planned in (("burn", burn, planned_burn), ("blow", blow, planned_blow)):
+        return say("The readings are no longer stored.")
+    for word, rows, planned in ((BURN, burn, planned_burn), (BLOW, blow, planned_blow)):
         if (minutes := np.ptp(rows.time) / 60) < SHORTEST_SHARE * planned:
-            return f"The {word} stopped after {minutes:.0f} min."
+            return say("The {what} stopped after {minutes:.0f} min.", what=word, minutes=minutes)
     if (wait := (blow.time[0] - burn.time[-1]) / 60) > planned_blow:
-        return f"The stove stood for {wait:.0f} min before its blow."
+        return say("The stove stood for {wait:.0f} min before its blow.", wait=wait)
     middle = blow.between(blow.time[0] + CHANGEOVER_SECONDS, blow.time[-1] - CHANGEOVER_SECONDS)
     flow = middle["blast_flow"][np.isfinite(middle["blast_flow"])]
     if len(flow):
         low = np.mean(flow < STOP_FLOW_SHARE * np.quantile(flow, 0.9))
         if low * np.ptp(middle.time) > STOP_SECONDS:
-            return "The furnace stopped or slowed during the blow."
-    return ""
+            return say("The furnace stopped or slowed during the blow.")
+    return None

@@ -28,14 +28,14 @@ class Case(models.Model):
         ENTERED = "entered", _("Entered or imported")
 
     # The lists' indexes begin with the battery, and the unique constraint's with the stove.
-    battery = models.ForeignKey(Battery, models.CASCADE, db_index=False)
-    stove = models.ForeignKey(Stove, models.CASCADE, db_index=False)
-    status = models.CharField(max_length=10, choices=Status, default=Status.CANDIDATE)
-    origin = models.CharField(max_length=10, choices=Origin, default=Origin.ENTERED)
+    battery = models.ForeignKey(Battery, models.CASCADE, db_index=False, verbose_name=_("battery"))
+    stove = models.ForeignKey(Stove, models.CASCADE, db_index=False, verbose_name=_("stove"))
+    status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.CANDIDATE)
+    origin = models.CharField(_("origin"), max_length=10, choices=Origin, default=Origin.ENTERED)
     start_ms = models.BigIntegerField(null=True, blank=True, help_text="Of the blow or the move.")
     cycle = models.ForeignKey(Cycle, models.SET_NULL, null=True, blank=True)
-    note = models.CharField(max_length=200, blank=True)
-    uses = models.PositiveIntegerField(default=0)
+    note = models.CharField(_("note"), max_length=200, blank=True)
+    uses = models.PositiveIntegerField(_("uses"), default=0)
     values = models.JSONField(default=dict, help_text="By attribute. An unknown one is left out.")
 
     class Meta:
@@ -54,6 +54,7 @@ class BlastCase(Case):
     curves = models.JSONField(default=dict)
 
     class Meta(Case.Meta):
+        verbose_name, verbose_name_plural = _("blast case"), _("blast cases")
         indexes = [models.Index(fields=[*LISTED, "error_sum"])]
 
     def as_blow(self, stove: str) -> Blow:
@@ -72,12 +73,14 @@ class DomeCase(Case):
     gas_step = models.FloatField(help_text=f"% of travel, at most {MAX_STEP:g} either way.")
     air_step = models.FloatField(default=0)
     effect = models.SmallIntegerField(
+        _("effect"),
         choices=[(Effect.NORMAL.value, _("Normal")), (Effect.BETTER.value, _("Better"))],
         default=Effect.NORMAL.value,
     )
     successes = models.PositiveIntegerField(default=0, help_text="Uses that were judged good.")
 
     class Meta(Case.Meta):
+        verbose_name, verbose_name_plural = _("dome case"), _("dome cases")
         indexes = [models.Index(fields=[*LISTED, "successes", "effect", "gas_step"])]
 
     def as_move(self, stove: str) -> Move:
@@ -104,20 +107,20 @@ class DomeCase(Case):
 class KeptOutCycle(models.Model):
     """A finished cycle that did not become a case."""
 
-    cycle = models.OneToOneField(Cycle, models.CASCADE)
+    cycle = models.OneToOneField(Cycle, models.CASCADE, verbose_name=_("cycle"))
     reason = models.TextField()
     # When late readings mend a gap, the cycle's own verdict changes and it is screened again.
     cycle_excluded = models.CharField(max_length=100, blank=True)
 
     class Meta:
-        verbose_name = _("kept-out cycle")
+        verbose_name, verbose_name_plural = _("kept-out cycle"), _("kept-out cycles")
 
     def __str__(self) -> str:
         return str(self.cycle)
 
 
 class CaseSettings(models.Model):
-    battery = models.OneToOneField(Battery, models.CASCADE)
+    battery = models.OneToOneField(Battery, models.CASCADE, verbose_name=_("battery"))
     blast = models.JSONField(default=dict)
     dome = models.JSONField(default=dict)
 

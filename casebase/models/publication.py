@@ -5,6 +5,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from stoveops.plant.models import Battery
+from stoveops.speech import retold
 
 
 class Subject(models.TextChoices):
@@ -16,18 +17,18 @@ class Subject(models.TextChoices):
 class Publication(models.Model):
     """Its id is the version of the case base that it made."""
 
-    battery = models.ForeignKey(Battery, models.CASCADE)
-    time = models.DateTimeField(default=timezone.now)
-    user = models.CharField(max_length=150)
+    battery = models.ForeignKey(Battery, models.CASCADE, verbose_name=_("battery"))
+    time = models.DateTimeField(_("time"), default=timezone.now)
+    user = models.CharField(_("user"), max_length=150)
     summary = models.TextField()
     size = models.PositiveIntegerField(_("edits"))
 
     class Meta:
+        verbose_name, verbose_name_plural = _("published change"), _("published changes")
         ordering = ["-id"]
-        verbose_name = _("published change")
 
     def __str__(self) -> str:
-        return f"{self.pk}: {self.summary}"
+        return f"{self.pk}: {retold(self.summary)}"
 
 
 class Edit(models.Model):

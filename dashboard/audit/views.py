@@ -11,7 +11,7 @@ from django.views.decorators.http import require_safe
 from dashboard.audit.exporting import export_entries
 from dashboard.audit.forms import AuditFilter
 from dashboard.downloads import streamed
-from dashboard.words import spoken_summary
+from stoveops.audit.log import spoken_summary
 from stoveops.audit.models import AuditEntry
 from stoveops.audit.search import newest
 from stoveops.transfer.export_choices import Format

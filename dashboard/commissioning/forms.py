@@ -4,6 +4,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from dashboard.forms import ActionForm, DayField
+from dashboard.words import controller_label
 from stoveops.control.equipment import equipment_of
 from stoveops.control.models import StoveControl
 from stoveops.plant.models import Battery
@@ -22,18 +23,19 @@ class ControllersForm(ActionForm):
         super().__init__(data)
         setup, self.stoves = equipment_of(battery).setup, battery.stoves_by_name.values()
         controls = {c.stove_id: c for c in StoveControl.objects.filter(stove__battery=battery)}
-        best = _("Best fit (%s)") % setup.fallbacks[0] if setup.fallbacks else _("None: hold")
+        fallbacks = [(name, controller_label(name)) for name in setup.fallbacks]
+        best = _("Best fit (%s)") % fallbacks[0][1] if fallbacks else _("None: hold")
         for stove in self.stoves:
             control = controls.get(stove.pk) or StoveControl()
             self.fields[f"main-{stove.pk}"] = forms.ChoiceField(
                 label=stove.name,
-                choices=[(name, name) for name in setup.controllers],
+                choices=[(name, controller_label(name)) for name in setup.controllers],
                 initial=control.main,
                 widget=forms.Select({"aria-label": _("Main controller of %s") % stove}),
             )
             self.fields[f"fallback-{stove.pk}"] = forms.ChoiceField(
                 label=stove.name,
-                choices=[("", best), *((name, name) for name in setup.fallbacks)],
+                choices=[("", best), *fallbacks],
                 initial=control.fallback,
                 required=False,
                 widget=forms.Select({"aria-label": _("Fallback of %s") % stove}),

@@ -15,6 +15,7 @@ from stoveops.historian.tagmap import EVERY_STOVE, FIELDS, QualityCodes, TagMap,
 from stoveops.process.errors import InputError
 from stoveops.process.signals import Phase
 from stoveops.process.units import UNITS
+from stoveops.speech import retold
 from stoveops.transfer.models import ImportRun
 
 # With two fields each, these stay within Django's limit on a form's fields.
@@ -98,7 +99,7 @@ class MappingForm(forms.Form):
             try:
                 Tags(self.tag_map(), self._run.battery.site)
             except InputError as error:
-                raise forms.ValidationError(str(error)) from None
+                raise forms.ValidationError(retold(error)) from None
 
     def tag_map(self) -> TagMap:
         """The engineer's choices, along with the map's entries for tags of other files."""

@@ -12,6 +12,7 @@ from dashboard.history.forms import ExportForm, UploadForm
 from stoveops.access.roles import Role, role_required
 from stoveops.plant.models import Battery
 from stoveops.process.errors import InputError
+from stoveops.speech import retold
 from stoveops.transfer.export_choices import parse_period
 
 IMPORTS_PER_PAGE = 25
@@ -29,7 +30,7 @@ def export(request: HttpRequest, slug: str) -> HttpResponseBase:
             period = parse_period(chosen["start"], chosen["end"], battery.site)
             return download(request, battery, chosen["subject"], chosen["format"], period)
         except InputError as error:
-            form.add_error(None, str(error))
+            form.add_error(None, retold(error))
     return _page(request, battery, export_form=form, status=400)
 
 
@@ -44,7 +45,7 @@ def upload(request: HttpRequest, slug: str) -> HttpResponse:
             run = accept_upload(battery, request.user, **form.cleaned_data)
             return redirect("history:import", slug, run.pk)
         except InputError as error:
-            form.add_error(None, str(error))
+            form.add_error(None, retold(error))
     return _page(request, battery, upload_form=form, status=400)
 
 

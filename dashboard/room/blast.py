@@ -16,6 +16,7 @@ from dashboard.words import Notice, Tone
 from stoveops.control.desk import Desk
 from stoveops.process.periods import MINUTE_MS
 from stoveops.process.signals import Phase
+from stoveops.speech import retold
 
 # A blow's first readings are of a mixer that is still settling.
 SETTLING_MINUTES = 3
@@ -97,7 +98,7 @@ def outlook(panel: StovePanel, curve: Curve | None) -> list[Notice]:
     """A stove's present or coming blow in a sentence, then the reasons to doubt it."""
     if not panel.live:
         return [Notice(Tone.NORMAL, _("No outlook without live readings."))]
-    doubts = [Notice(Tone.WARNING, warning) for warning in curve.warnings] if curve else []
+    doubts = [Notice(Tone.WARNING, retold(it)) for it in curve.warnings] if curve else []
     if curve and panel.phase is Phase.ON_BLAST and not panel.gauges["blast_temp"].trusted:
         blind = _("The blast temperature is not trusted, so the forecast cannot be checked.")
         doubts.insert(0, Notice(Tone.WARNING, blind))

@@ -73,7 +73,7 @@ _SECTIONS: Sequence[tuple[Any, Sequence[Line]]] = (
                 "waste_gas_coverage",
             ),
             Line("breaches", _("Limit breaches"), "", 0, "dome_coverage"),
-            Line("breach_minutes", _("Time past a limit"), "min", 0, "dome_coverage"),
+            Line("breach_minutes", _("Time past a limit"), _("min"), 0, "dome_coverage"),
             Line("alarms", _("Alarms")),
         ),
     ),

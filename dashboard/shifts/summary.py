@@ -9,8 +9,9 @@ from django.utils.translation import gettext as _
 from dashboard.alarms.words import EventLine, Line
 from dashboard.room.panel import StovePanel
 from dashboard.shifts.choosing import Chosen
-from dashboard.words import MODES, signal_label, spoken_summary
+from dashboard.words import MODES, signal_label
 from stoveops.alarms.life_cycle import WAITING, State
+from stoveops.audit.log import spoken_summary
 from stoveops.control.commands import link_panel
 from stoveops.control.desk import Desk
 from stoveops.control.loop.orders import Mode

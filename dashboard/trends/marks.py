@@ -7,9 +7,10 @@ from django.utils.translation import gettext_lazy
 
 from dashboard.alarms.words import EventLine
 from dashboard.trends.chart import Mark, Run, Strip
-from dashboard.words import PHASES, Notice, Tone, spoken_summary
+from dashboard.words import PHASES, Notice, Tone
 from stoveops.alarms.life_cycle import Change
 from stoveops.alarms.models import AlarmEvent
+from stoveops.audit.log import spoken_summary
 from stoveops.control.models import Decision
 from stoveops.plant.models import Stove
 from stoveops.process.periods import Stretch

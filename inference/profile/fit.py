@@ -17,6 +17,7 @@ from inference.profile.traits import (
     ValveTraits,
 )
 from inference.profile.transfer import covering, mean_curve
+from stoveops.process.advice import say
 from stoveops.process.errors import InputError
 from stoveops.process.history import History, StoveHistory
 from stoveops.process.phases import VALVE_OPEN
@@ -71,8 +72,11 @@ def fit_profile(site: Site, history: History) -> Profile:
     }
     if not firings:
         raise InputError(
-            f"No stove has {LEAST_BURN_HOURS * 60:.0f} minutes on gas with its gas valve's "
-            "position in this history, so there is nothing to learn from."
+            say(
+                "No stove has {least:.0f} minutes on gas with its gas valve's position "
+                "in this history, so there is nothing to learn from.",
+                least=LEAST_BURN_HOURS * 60,
+            )
         )
     fits = {
         (name, line): fit_curve(firing.line(line), firing.usual_pressure(line))

@@ -9,6 +9,7 @@ from inference.twin.headers import fit_header
 from inference.twin.model import StoveTwin, Twin
 from inference.twin.response import SETTLING_SECONDS, ResponseFit, fit_response
 from inference.twin.table import BurnTable, recent_burns, tabulate
+from stoveops.process.advice import say
 from stoveops.process.errors import InputError
 from stoveops.process.history import History, StoveHistory
 from stoveops.process.site import Site
@@ -26,8 +27,11 @@ def fit_twin(site: Site, profile: Profile, history: History) -> Twin:
     every = [burn for own in burns.values() for burn in own]
     if len(every) < LEAST_BURNS:
         raise InputError(
-            f"A twin needs {LEAST_BURNS} burns recorded from light-off, "
-            f"and this history has {len(every)}."
+            say(
+                "A twin needs {least} burns recorded from light-off, and this history has {count}.",
+                least=LEAST_BURNS,
+                count=len(every),
+            )
         )
     burn_seconds = float(np.median([burn.time[-1] - burn.time[0] for burn in every]))
     table = tabulate(profile, burns, burn_seconds)
@@ -61,8 +65,12 @@ def _check_dome(table: BurnTable) -> None:
     both = np.isfinite(table.dome + table.ratio)[table.since > SETTLING_SECONDS]
     if (hours := both.sum() * table.block_seconds / 3600) < LEAST_DOME_HOURS:
         raise InputError(
-            f"A twin needs {LEAST_DOME_HOURS:.0f} hour of dome temperatures on gas, with the gas "
-            f"valve's position, and this history has {hours:.1f}."
+            say(
+                "A twin needs {least:.0f} hour of dome temperatures on gas, with the "
+                "gas valve's position, and this history has {hours:.1f}.",
+                least=LEAST_DOME_HOURS,
+                hours=hours,
+            )
         )
 
 

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from inference.profile import Profile
+from stoveops.process.advice import say
 from stoveops.process.combustion import Fuel, Gas, Quantity, prepare
 from stoveops.process.site import Site
 
@@ -58,8 +59,8 @@ class Quality(Struct, frozen=True):
     @property
     def grade(self) -> str:
         if self.explained >= GOOD_FIT and 0.05 < self.rich_share < 0.95:
-            return "good"
-        return "fair" if self.explained >= FAIR_FIT else "poor"
+            return str(say("good"))
+        return str(say("fair" if self.explained >= FAIR_FIT else "poor"))
 
 
 class Twin(Struct, frozen=True, kw_only=True):

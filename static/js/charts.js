@@ -3,7 +3,14 @@
 //   {{ figure|json_script:"ID" }}
 // where the figure is {"data": [...], "layout": {...}}.
 
+// Plotly's own words and names of months are English. Other languages get dates in figures.
+const LANGUAGE = document.documentElement.lang;
+const LOCALE = {
+  dictionary: JSON.parse(document.getElementById("chart-words")?.textContent ?? "{}"),
+  format: { month: "%Y-%m", dayMonth: "%m-%d", dayMonthYear: "%Y-%m-%d" },
+};
 const CONFIG = {
+  ...(LANGUAGE !== "en" && { locale: LANGUAGE, locales: { [LANGUAGE]: LOCALE } }),
   displaylogo: false,
   showSendToCloud: false,
   showTips: false,

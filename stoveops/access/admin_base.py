@@ -3,6 +3,8 @@
 A test fails on an admin class that is built on neither.
 """
 
+from collections.abc import Callable
+from operator import attrgetter
 from typing import Any
 
 from django.contrib import admin
@@ -19,6 +21,12 @@ def own_batteries(request: HttpRequest) -> QuerySet[Battery]:
 
 def own_stoves(request: HttpRequest) -> QuerySet[Stove]:
     return limited(request.user, Stove.objects.all(), "battery__slug", Role.ENGINEER)
+
+
+def column(path: str, title: Any, show: Callable[[Any], str] = str) -> Any:
+    """A sortable column with its own title: admin would name a related field in English."""
+    value_of = attrgetter(path.replace("__", "."))
+    return admin.display(lambda _, row: show(value_of(row)), description=title, ordering=path)
 
 
 class BatteryFilter(admin.RelatedFieldListFilter):

@@ -6,12 +6,13 @@ from django.contrib import admin
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.translation import gettext_lazy as _
 
 from stoveops.access.roles import Role, require_role, roles_anywhere
 
 
 class EngineersAdminSite(admin.AdminSite):
-    site_header = site_title = "StoveOps engineering"
+    site_header = site_title = _("StoveOps engineering")
 
     def has_permission(self, request: HttpRequest) -> bool:
         return Role.ENGINEER in roles_anywhere(request.user)

@@ -10,6 +10,7 @@ from stoveops.access.roles import Role, roles_of
 from stoveops.plant.models import Battery
 from stoveops.process.errors import InputError
 from stoveops.sites import check_site, install_site
+from stoveops.speech import retold
 
 
 class SiteFileForm(forms.ModelForm):
@@ -25,12 +26,12 @@ class SiteFileForm(forms.ModelForm):
         try:
             site = check_site(text)
         except InputError as error:
-            raise forms.ValidationError(str(error)) from None
+            raise forms.ValidationError(retold(error)) from None
         slug = site.battery.slug
         if self.instance.pk and slug != self.instance.slug:
-            raise forms.ValidationError(f"The slug cannot change: it is {self.instance.slug}.")
+            raise forms.ValidationError(_("The slug cannot change: it is %s.") % self.instance.slug)
         if not self.instance.pk and Battery.objects.filter(slug=slug).exists():
-            raise forms.ValidationError(f"There is already a battery with the slug {slug}.")
+            raise forms.ValidationError(_("There is already a battery with the slug %s.") % slug)
         # A link can name any battery's PLC, and be sent any secret that the server can read.
         if not self.may_link and site.link != self.instance.site.link:
             raise forms.ValidationError(_("Only an engineer of every battery may change the link."))

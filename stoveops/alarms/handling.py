@@ -68,7 +68,7 @@ def remove_from_service(battery: Battery, point: Point, reason: str, user: Any) 
     require_role(user, *SENIOR_ROLES, battery=battery)
     alarm = journal.locked(battery, point)
     alarm.reason = checked_reason(reason)
-    if not _apply(alarm, Change.REMOVED, user, say("{why}", why=alarm.reason)):
+    if not _apply(alarm, Change.REMOVED, user, say("{reason}", reason=alarm.reason)):
         raise InputError(_("It is out of service already."))
     return alarm
 

@@ -6,6 +6,7 @@ import msgspec
 
 from stoveops.audit.models import AuditEntry
 from stoveops.process.advice import Phrase
+from stoveops.speech import retold, spoken_sentences
 
 SYSTEM = "(system)"  # brackets cannot be part of a user name
 COMMAND_LINE = "(command line)"
@@ -23,7 +24,7 @@ def record(
 ) -> AuditEntry:
     """Call inside the transaction that makes the change, so that both happen or neither does.
 
-    Only phrases are shown in the reader's language. Give `before` and `after` for a changed value.
+    Give `before` and `after` for a changed value.
     """
     sentences = summary if isinstance(summary, list) else [summary]
     return AuditEntry.objects.create(
@@ -35,3 +36,10 @@ def record(
         phrases=None if isinstance(summary, str) else msgspec.to_builtins(sentences, enc_hook=str),
         detail=msgspec.to_builtins(detail),
     )
+
+
+def spoken_summary(entry: AuditEntry) -> str:
+    """In the reader's language."""
+    if entry.phrases is None:
+        return retold(entry.summary)
+    return spoken_sentences(entry.phrases)

@@ -2,6 +2,9 @@ from typing import Any, NoReturn
 
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from stoveops.speech import retold
 
 
 class AppendOnlyError(TypeError):
@@ -19,27 +22,27 @@ class AppendOnly(models.QuerySet):
 class AuditEntry(models.Model):
     """Who did what, and why. Names are text, so an entry outlives what it speaks of."""
 
-    time = models.DateTimeField(default=timezone.now, db_index=True)
-    user = models.CharField(max_length=150)
-    action = models.CharField(max_length=40)
-    battery = models.CharField(max_length=50, blank=True)
-    stove = models.CharField(max_length=20, blank=True)
+    time = models.DateTimeField(_("time"), default=timezone.now, db_index=True)
+    user = models.CharField(_("user"), max_length=150)
+    action = models.CharField(_("action"), max_length=40)
+    battery = models.CharField(_("battery"), max_length=50, blank=True)
+    stove = models.CharField(_("stove"), max_length=20, blank=True)
     summary = models.TextField(help_text="In English.")
     phrases = models.JSONField(null=True, help_text="The summary as sentences to translate.")
-    detail = models.JSONField(default=dict, blank=True)
+    detail = models.JSONField(_("detail"), default=dict, blank=True)
 
     objects = AppendOnly.as_manager()
 
     class Meta:
+        verbose_name, verbose_name_plural = _("audit entry"), _("audit entries")
         ordering = ["-id"]
         indexes = [
             models.Index(fields=["battery", "id"], name="audit_by_battery"),
             models.Index(fields=["battery", "action", "time"], name="audit_by_action"),
         ]
-        verbose_name_plural = "audit entries"
 
     def __str__(self) -> str:
-        return self.summary
+        return retold(self.summary)
 
     def save(self, **options: Any) -> None:
         if not self._state.adding:

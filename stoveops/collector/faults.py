@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from stoveops.audit.log import record
 from stoveops.collector.models import InjectedFault
 from stoveops.plant.models import Battery
+from stoveops.process.advice import Phrase, say
 from stoveops.process.errors import InputError
 from stoveops.simulator.faults import Fault, complete
 
@@ -27,7 +28,9 @@ def inject_fault(battery: Battery, fault: Fault, user: Any) -> int:
     fault = complete(fault, battery.site.battery.stoves)
     same = [key for key, other in list_faults(battery).items() if _name(other) == _name(fault)]
     InjectedFault.objects.filter(pk__in=same).delete()
-    record(user, "fault", f"Injected {_name(fault)}.", battery=battery.slug, fault=fault)
+    record(
+        user, "fault", say("Injected {what}.", what=_name(fault)), battery=battery.slug, fault=fault
+    )
     return InjectedFault.objects.create(battery=battery, fault=msgspec.to_builtins(fault)).pk
 
 
@@ -37,9 +40,10 @@ def clear_faults(battery: Battery, user: Any, fault_id: int | None = None) -> No
     for key, fault in list_faults(battery).items():
         if fault_id in (None, key):
             InjectedFault.objects.filter(pk=key).delete()
-            record(user, "fault", f"Cleared {_name(fault)}.", battery=battery.slug)
+            record(user, "fault", say("Cleared {what}.", what=_name(fault)), battery=battery.slug)
 
 
-def _name(fault: Fault) -> str:
+def _name(fault: Fault) -> Phrase:
     signal = f" ({fault.signal})" if fault.signal else ""
-    return f"the fault {fault.kind}{signal} on {fault.stove or 'every stove'}"
+    where = fault.stove or say("every stove")
+    return say("the fault {fault} on {where}", fault=f"{fault.kind}{signal}", where=where)

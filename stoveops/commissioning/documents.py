@@ -10,6 +10,8 @@ from django.template.loader import render_to_string
 from stoveops.commissioning.figures import figures_of
 from stoveops.commissioning.models import Run
 from stoveops.commissioning.report import HOLDING, Report
+from stoveops.control.conditions import controller_name
+from stoveops.speech import spoken
 
 INLINED = {
     "base_css": "css/base.css",
@@ -20,8 +22,11 @@ INLINED = {
 
 
 def report_context(run: Run) -> dict[str, Any]:
-    figures = figures_of(run.report) if run.report else {}
-    return {"run": run, "battery": run.battery, "report": run.report, "figures": figures}
+    context = {"run": run, "battery": run.battery, "report": run.report}
+    if not run.report:
+        return context
+    fallbacks = [spoken(controller_name(name)) for name in run.report.ranking]
+    return context | {"figures": figures_of(run.report), "fallbacks": fallbacks}
 
 
 def file_name(run: Run) -> str:

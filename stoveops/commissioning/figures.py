@@ -5,6 +5,8 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from stoveops.commissioning.report import HOLDING, Entry, LineFit, Report
+from stoveops.control.conditions import controller_name
+from stoveops.speech import spoken
 
 Figure = dict[str, Any]
 
@@ -66,7 +68,11 @@ def _curves(lines: dict[str, LineFit], valve_title: str) -> Figure:
 
 
 def _name(entry: Entry) -> str:
-    return _("never move") if entry.controller == HOLDING else entry.controller
+    return (
+        _("never move")
+        if entry.controller == HOLDING
+        else spoken(controller_name(entry.controller))
+    )
 
 
 def _axes(x: str, y: str) -> Figure:

@@ -7,6 +7,7 @@ import msgspec
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from casebase.seeds import Seeds
 from casebase.service import store_seeds
@@ -18,6 +19,7 @@ from stoveops.background import enqueue
 from stoveops.commissioning.models import Run
 from stoveops.commissioning.tasks import commission_in_child
 from stoveops.plant.models import Battery
+from stoveops.process.advice import say
 from stoveops.process.errors import InputError
 
 if TYPE_CHECKING:
@@ -39,7 +41,12 @@ def create_run(
     run = Run.objects.create(
         battery=battery, started_by=str(user), since=since, until=until, effort=effort
     )
-    record(user, "commission", f"Started {run}.", battery=battery.slug)
+    record(
+        user,
+        "commission",
+        say("Started commissioning {number}.", number=run.pk),
+        battery=battery.slug,
+    )
     return run
 
 
@@ -50,7 +57,7 @@ def start_in_background(battery: Battery, user: Any, **settings: Any) -> Run:
     if battery.commissionings.alive().exists():
         raise InputError(_("This battery is being commissioned already."))
     battery.commissionings.unfinished().update(
-        status=Run.Status.FAILED, problem="It stopped reporting progress."
+        status=Run.Status.FAILED, problem=gettext_noop("It stopped reporting progress.")
     )
     run = create_run(battery, user, **settings)
     enqueue(commission_in_child, run.pk)
@@ -62,7 +69,8 @@ def cancel(run: Run, user: Any) -> None:
     """The work stops when it next reports progress."""
     require_role(user, Role.ENGINEER, battery=run.battery)
     if Run.objects.filter(pk=run.pk).unfinished().update(status=Run.Status.CANCELLED):
-        record(user, "commission", f"Cancelled {run}.", battery=run.battery.slug)
+        summary = say("Cancelled commissioning {number}.", number=run.pk)
+        record(user, "commission", summary, battery=run.battery.slug)
 
 
 @transaction.atomic

@@ -6,6 +6,7 @@ from datetime import date, datetime
 import msgspec
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from stoveops.commissioning.models import Run
 from stoveops.commissioning.pipeline import Effort, commission
@@ -13,6 +14,7 @@ from stoveops.commissioning.pipeline.stages import Progress
 from stoveops.commissioning.runs import finish
 from stoveops.plant.models import Cycle
 from stoveops.plant.readings import END_OF_TIME_MS, load_history
+from stoveops.process.advice import say
 from stoveops.process.errors import InputError
 from stoveops.process.history import History
 from stoveops.process.samples import to_ms
@@ -39,15 +41,15 @@ def carry_out(run: Run, progress: Progress) -> None:
                 raise InputError(f"{run} was cancelled.")
 
     try:
-        report("Loading the history", 0)
+        report(gettext_noop("Loading the history"), 0)
         effort = msgspec.convert(run.effort, Effort)
         result = commission(run.battery.site, _history_of(run), effort, report)
         with transaction.atomic():
             report("Done", 1)
             finish(run, result)
     except BaseException as error:
-        named = isinstance(error, InputError)
-        problem = str(error) if named else f"It ended with {type(error).__name__}. See the log."
+        unnamed = say("It ended with {error}. See the log.", error=type(error).__name__)
+        problem = str(error if isinstance(error, InputError) else unnamed)
         running.update(status=Run.Status.FAILED, problem=problem)
         raise
 

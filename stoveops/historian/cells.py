@@ -10,6 +10,7 @@ from stoveops.historian.numbers import NumberReader
 from stoveops.historian.report import FileReport, Flaw
 from stoveops.historian.rows import BAD, Mask, Values, impossible
 from stoveops.historian.tagmap import PHASE, Tags, Target
+from stoveops.process.advice import say
 from stoveops.process.errors import InputError
 from stoveops.process.history import PHASE_CODES
 from stoveops.process.signals import SIGNALS
@@ -83,8 +84,12 @@ class CellReader:
             return conversion(unit, tag.target.field)
         except InputError as error:
             raise InputError(
-                f"The tag {shown(tag.name)} does not fit: {error} Correct its entry in the map, "
-                "or give its true unit there under [units]."
+                say(
+                    "The tag {name} does not fit: {why} Correct its entry in the map, or give its "
+                    "true unit there under [units].",
+                    name=shown(tag.name),
+                    why=str(error),
+                )
             ) from None
 
     def _count(self, flaw: Flaw, which: Mask, tag: Tag, text: pl.Series) -> None:

@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime
 from itertools import pairwise
 
 from stoveops.historian.names import fold, shown
+from stoveops.process.advice import say
 from stoveops.process.errors import InputError
 from stoveops.process.periods import DAY_MS
 from stoveops.process.samples import YEARS
@@ -95,10 +96,12 @@ class DateReader:
         order = self._order
         for text, readings in self._readings.items():
             if order not in readings:
-                raise InputError(
-                    f"The date {shown(text)} cannot be in {order} order, "
-                    + ("as --date-order says." if self._stated else "as the file's others are.")
+                template = (
+                    "The date {text} cannot be in {order} order, as --date-order says."
+                    if self._stated
+                    else "The date {text} cannot be in {order} order, as the file's others are."
                 )
+                raise InputError(say(template, text=shown(text), order=order))
         return all(self._agree(order, other) for other in used)
 
     def _agree(self, order: str, other: str) -> bool:
@@ -124,8 +127,12 @@ class DateReader:
                     for order, day in meanings.items()
                 )
                 raise InputError(
-                    f"The file does not show which part of the date {shown(text)} is the day "
-                    f"and which the month. Use {choices}."
+                    say(
+                        "The file does not show which part of the date {text} is the day and which"
+                        " the month. Use {choices}.",
+                        text=shown(text),
+                        choices=choices,
+                    )
                 )
         return orders[0]
 

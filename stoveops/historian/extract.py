@@ -21,6 +21,7 @@ from stoveops.historian.table import BROKEN, LINE, Table
 from stoveops.historian.tagmap import EVERY_STOVE, Tags
 from stoveops.historian.time_columns import TimeColumn
 from stoveops.historian.units import find_unit
+from stoveops.process.advice import say
 from stoveops.process.errors import InputError
 
 QUALITY_CELLS_SAMPLED = 5_000
@@ -114,7 +115,9 @@ class Extractor:
     def _tag(self, key: str, names: list[str], unit: str | None) -> Tag | None:
         if key not in self._tags:
             if len(self._tags) >= limits.MAX_TAGS:
-                raise InputError(f"The file has more than {limits.MAX_TAGS:,} different tags.")
+                raise InputError(
+                    say("The file has more than {most:,} different tags.", most=limits.MAX_TAGS)
+                )
             tags, unmapped = self._context.tags, self._context.report.unmapped
             target = tags.target(names, stove_column=self._layout.stove is not None)
             self._tags[key] = target and Tag(names[0], target, tags.unit(names) or unit)

@@ -13,6 +13,7 @@ from stoveops.historian.names import fold, name_key, shown, split_note
 from stoveops.historian.table import Table
 from stoveops.historian.time_columns import TIME_WORDS, TimeColumn, find_times, mostly
 from stoveops.historian.units import find_unit
+from stoveops.process.advice import say
 from stoveops.process.errors import InputError
 
 SAMPLED_CELLS = 25
@@ -73,8 +74,12 @@ def find_layout(table: Table, head: pl.DataFrame) -> Layout:
         listed = ", ".join(shown(name) for name in table.header[:8] if name)
         first = shown(samples[0][0] if samples[0] else "")
         raise InputError(
-            "No column holds both a date and a time of day in a form that is known. "
-            f"The columns are {listed}, and the first begins {first}."
+            say(
+                "No column holds both a date and a time of day in a form that is known. The "
+                "columns are {listed}, and the first begins {first}.",
+                listed=listed,
+                first=first,
+            )
         )
     free = [i for i in range(len(names)) if i not in time_parts]
     roles = {role: _find_role(role, names, free) for role in _ROLES}

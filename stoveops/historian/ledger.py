@@ -14,6 +14,7 @@ from stoveops.historian.report import FileReport, Skip
 from stoveops.historian.rows import Mask
 from stoveops.historian.table import BROKEN, LINE, Table
 from stoveops.historian.tagmap import Tags
+from stoveops.process.advice import say
 from stoveops.process.errors import InputError
 
 HEADINGS_CHECKED = 200  # in each block
@@ -83,6 +84,9 @@ class Ledger:
                 and any(self.tags.target([cells[i]], stove_column) for i in moved)
             ):
                 raise InputError(
-                    f"Line {line} starts a table with other columns than the first. "
-                    "Save each table as a file or a worksheet of its own."
+                    say(
+                        "Line {line} starts a table with other columns than the first. Save each "
+                        "table as a file or a worksheet of its own.",
+                        line=line,
+                    )
                 )

@@ -6,6 +6,7 @@ from collections.abc import Hashable
 import polars as pl
 
 from stoveops.historian.names import shown
+from stoveops.process.advice import say
 from stoveops.process.errors import InputError
 
 DECIMAL_MARKS = {"point": ".", "comma": ","}
@@ -49,9 +50,12 @@ class NumberReader:
         for (column, _), example in guesses.items():
             if not self._mark(column):
                 raise InputError(
-                    f"The file does not show whether the mark in {shown(example)} is a decimal "
-                    "mark or a thousands mark. Say which mark is the decimal one with "
-                    "--decimal point or --decimal comma."
+                    say(
+                        "The file does not show whether the mark in {example} is a decimal mark or"
+                        " a thousands mark. Say which mark is the decimal one with --decimal point"
+                        " or --decimal comma.",
+                        example=shown(example),
+                    )
                 )
         return all(self._mark(column) == mark for column, mark in guesses)
 

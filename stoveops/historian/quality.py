@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from stoveops.historian.names import name_key, shown
 from stoveops.historian.tagmap import code_key
+from stoveops.process.advice import say
 from stoveops.process.errors import InputError
 
 _GOOD_WORDS = ("good", "ok", "valid", "normal", "gut", "好", "良", "正常", "有效")
@@ -57,8 +58,11 @@ class Quality:
         if 2 * codes[usual] > codes.total():
             return usual
         raise InputError(
-            f"The column {shown(self._name)} does not show whether 0 or 1 marks a good value. "
-            "Say so in the map file, under [quality], with good = [0] or good = [1]."
+            say(
+                "The column {name} does not show whether 0 or 1 marks a good value. Say so in the "
+                "map file, under [quality], with good = [0] or good = [1].",
+                name=shown(self._name),
+            )
         )
 
 

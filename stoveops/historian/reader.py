@@ -26,6 +26,7 @@ from stoveops.historian.source import Source
 from stoveops.historian.spool import Spool
 from stoveops.historian.table import BROKEN, LINE, Table, open_tables
 from stoveops.historian.tagmap import TagMap, Tags
+from stoveops.process.advice import say
 from stoveops.process.errors import InputError
 from stoveops.process.samples import from_ms
 from stoveops.process.site import Site
@@ -76,11 +77,11 @@ def laid_out_tables(
     source: Source, encoding: str | None, skipped_sheets: list[str]
 ) -> Iterator[tuple[Table, Layout, pl.DataFrame]]:
     """Each table that has times in it, with its layout and its first block."""
-    problem, found = InputError("The file has no rows of data."), False
+    problem, found = InputError(say("The file has no rows of data.")), False
     for table in open_tables(source, encoding):
         try:
             if (head := next(table.blocks, None)) is None:
-                raise InputError("The file has a header but no rows of data.")
+                raise InputError(say("The file has a header but no rows of data."))
             layout = find_layout(table, head)
         except InputError as error:
             problem = error
@@ -131,7 +132,9 @@ def _checked_zone(name: str) -> str:
     try:
         return ZoneInfo(name).key
     except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise InputError(f"{shown(name)} is not a time zone such as 'Asia/Shanghai'.") from None
+        raise InputError(
+            say("{name} is not a time zone such as 'Asia/Shanghai'.", name=shown(name))
+        ) from None
 
 
 def _refuse_if_useless(context: Context) -> None:
@@ -139,28 +142,40 @@ def _refuse_if_useless(context: Context) -> None:
     states = report.flawed.get(Flaw.UNKNOWN_STATE)
     if states and not context.cells.known_states and re.match(r"'\W*\d", states.example):
         raise InputError(
-            f"The map does not say what the state {states.example} means. "
-            'List the codes under [phases], as in 1 = "on_gas".'
+            say(
+                "The map does not say what the state {example} means. List the codes under "
+                '[phases], as in 1 = "on_gas".',
+                example=states.example,
+            )
         )
     if report.taken:
         return
     if stoves := report.skipped.get(Skip.UNKNOWN_STOVE):
         raise InputError(
-            f"The stove on line {stoves.example} is not in this battery, nor is any other in the "
-            f"file. The battery has {', '.join(context.tags.stoves)}."
+            say(
+                "The stove on line {example} is not in this battery, nor is any other in the file."
+                " The battery has {stoves}.",
+                example=stoves.example,
+                stoves=", ".join(context.tags.stoves),
+            )
         )
     if report.unmapped:
         raise InputError(
-            f"None of the file's tags is mapped to a signal: {', '.join(report.unmapped[:8])}. "
-            "Give a map with --map; --suggest-map drafts one."
+            say(
+                "None of the file's tags is mapped to a signal: {unmapped}. Give a map with --map;"
+                " --suggest-map drafts one.",
+                unmapped=", ".join(report.unmapped[:8]),
+            )
         )
     reasons = {
-        Skip.REPEATED_HOUR: "is in the hour that daylight saving repeats; see --time-zone",
-        Skip.NO_SUCH_TIME: "is in the hour that daylight saving skips; see --time-zone",
-        Skip.BROKEN: "does not have as many cells as the header",
-        Skip.NO_TIME: "has no readable date and time",
+        Skip.REPEATED_HOUR: say("is in the hour that daylight saving repeats; see --time-zone"),
+        Skip.NO_SUCH_TIME: say("is in the hour that daylight saving skips; see --time-zone"),
+        Skip.BROKEN: say("does not have as many cells as the header"),
+        Skip.NO_TIME: say("has no readable date and time"),
     }
     for why, words in reasons.items():
         if skipped := report.skipped.get(why):
-            raise InputError(f"No row can be used. Line {skipped.example} {words}.")
-    raise InputError("The file has no rows of data.")
+            raise InputError(
+                say("No row can be used. Line {number} {why}.", number=skipped.example, why=words)
+            )
+    raise InputError(say("The file has no rows of data."))

@@ -16,6 +16,7 @@ import polars as pl
 from xlsxwriter.utility import xl_cell_to_rowcol
 
 from stoveops.historian import limits
+from stoveops.process.advice import say
 from stoveops.process.errors import InputError
 
 GZIP_MAGIC = b"\x1f\x8b"
@@ -37,7 +38,9 @@ class Source:
         self._file = file
         self._size = file.seek(0, io.SEEK_END)
         if self._size > limits.MAX_FILE_BYTES:
-            raise InputError(f"The file is larger than {_gib(limits.MAX_FILE_BYTES)}. Split it.")
+            raise InputError(
+                say("The file is larger than {most}. Split it.", most=_gib(limits.MAX_FILE_BYTES))
+            )
         file.seek(0)
         packed = file.read(len(GZIP_MAGIC)) == GZIP_MAGIC
         file.seek(0)
@@ -46,9 +49,11 @@ class Source:
             self._head = self._stream.read(HEAD_BYTES)
             self._stream.seek(0)
         if not self._head:
-            raise InputError("The file is empty.")
+            raise InputError(say("The file is empty."))
         if self._head.startswith(XLS_MAGIC):
-            raise InputError("This is an old .xls or a locked workbook. Save it as .xlsx or CSV.")
+            raise InputError(
+                say("This is an old .xls or a locked workbook. Save it as .xlsx or CSV.")
+            )
 
     @property
     def is_workbook(self) -> bool:
@@ -96,11 +101,16 @@ class Source:
     def _check_unpacked(self, most: int) -> None:
         unpacked = self._stream.tell()
         if unpacked > most:
-            raise InputError(f"The file unpacks to more than {_gib(most)}. Split it.")
+            raise InputError(
+                say("The file unpacks to more than {most}. Split it.", most=_gib(most))
+            )
         if unpacked > max(PACKING_CHECKED_FROM_BYTES, limits.MAX_PACKING_RATIO * self._file.tell()):
             raise InputError(
-                f"The file unpacks to over {limits.MAX_PACKING_RATIO} times its size, which no "
-                "plant log does. If it is one, unpack it first."
+                say(
+                    "The file unpacks to over {most} times its size, which no plant log does. If "
+                    "it is one, unpack it first.",
+                    most=limits.MAX_PACKING_RATIO,
+                )
             )
 
 
@@ -112,8 +122,11 @@ def decode(data: bytes, encoding: str | None = None) -> charset_normalizer.Chars
     match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if match is None:
         raise InputError(
-            f"The file is not text in {encoding or 'a usual encoding'}, nor an .xlsx workbook. "
-            "Save it as UTF-8, or name its encoding with --encoding."
+            say(
+                "The file is not text in {what}, nor an .xlsx workbook. Save it as UTF-8, or "
+                "name its encoding with --encoding.",
+                what=encoding or say("a usual encoding"),
+            )
         )
     return match
 
@@ -123,10 +136,12 @@ def _damage_explained() -> Iterator[None]:
     try:
         yield
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise InputError(f"The packed file is damaged or cut short: {error}") from None
+        raise InputError(
+            say("The packed file is damaged or cut short: {why}", why=str(error))
+        ) from None
     except (zipfile.BadZipFile, fastexcel.FastExcelError) as error:
         reason = str(error).partition("\n")[0]
-        raise InputError(f"The workbook is damaged or cut short: {reason}") from None
+        raise InputError(say("The workbook is damaged or cut short: {why}", why=reason)) from None
 
 
 def _check_line_lengths(block: str) -> None:
@@ -134,17 +149,21 @@ def _check_line_lengths(block: str) -> None:
     while start + limits.MAX_LINE_CHARACTERS < len(block):
         start = block.rfind("\n", start, start + limits.MAX_LINE_CHARACTERS + 1) + 1
         if not start:
-            raise InputError(f"A line is longer than {limits.MAX_LINE_CHARACTERS:,} characters.")
+            raise InputError(
+                say("A line is longer than {most:,} characters.", most=limits.MAX_LINE_CHARACTERS)
+            )
 
 
 def _check_workbook(file: IO[bytes]) -> None:
     with zipfile.ZipFile(file) as archive:
         parts = archive.infolist()
         if not any(part.filename.startswith("xl/") for part in parts):
-            raise InputError("This is a zip archive, not an .xlsx workbook. Unpack it first.")
+            raise InputError(say("This is a zip archive, not an .xlsx workbook. Unpack it first."))
         if sum(part.file_size for part in parts) > limits.MAX_WORKBOOK_UNPACKED_BYTES:
             most = _gib(limits.MAX_WORKBOOK_UNPACKED_BYTES)
-            raise InputError(f"The workbook unpacks to more than {most}. Save it as CSV.")
+            raise InputError(
+                say("The workbook unpacks to more than {most}. Save it as CSV.", most=most)
+            )
         for part in parts:
             if part.filename.startswith("xl/worksheets/"):
                 with archive.open(part) as sheet:
@@ -158,8 +177,12 @@ def _check_sheet_size(opening: bytes) -> None:
         row, column = xl_cell_to_rowcol(corner)
         if (row + 1) * (column + 1) > limits.MAX_SHEET_CELLS:
             raise InputError(
-                f"A sheet reaches cell {corner}, which makes more than "
-                f"{limits.MAX_SHEET_CELLS:,} cells. Save it as CSV."
+                say(
+                    "A sheet reaches cell {corner}, which makes more than {most:,} cells. Save it "
+                    "as CSV.",
+                    corner=corner,
+                    most=limits.MAX_SHEET_CELLS,
+                )
             )
 
 

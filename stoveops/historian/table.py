@@ -12,6 +12,7 @@ import polars as pl
 from stoveops.historian import limits
 from stoveops.historian.source import Source
 from stoveops.historian.units import find_unit
+from stoveops.process.advice import say
 from stoveops.process.errors import InputError
 
 SEPARATORS = "\t;|,"  # of two that fit equally, the first wins: a comma is often a decimal mark
@@ -55,15 +56,23 @@ def read_table(data: bytes) -> tuple[list[str], list[tuple[int, list[str]]]]:
     """The header of a small file's first table, and each row of data with its line number."""
     table = next(open_tables(Source(io.BytesIO(data))), None)
     if table is None:
-        raise InputError("The workbook is empty.")
+        raise InputError(say("The workbook is empty."))
     rows: list[tuple[int, list[str]]] = []
     for block in table.blocks:
         if (len(rows) + len(block)) * len(table.header) > limits.MAX_SMALL_TABLE_CELLS:
-            raise InputError(f"The file has more than {limits.MAX_SMALL_TABLE_CELLS:,} cells.")
+            raise InputError(
+                say("The file has more than {most:,} cells.", most=limits.MAX_SMALL_TABLE_CELLS)
+            )
         for line, *raw, broken in block.iter_rows():
             cells = [_tidy(cell) for cell in raw]
             if broken:
-                raise InputError(f"Line {line} does not have the header's {len(cells)} cells.")
+                raise InputError(
+                    say(
+                        "Line {line} does not have the header's {count} cells.",
+                        line=line,
+                        count=len(cells),
+                    )
+                )
             if any(cells) and cells != table.header and not _is_units_row(cells):
                 rows.append((line, cells))
     return table.header, rows
@@ -91,7 +100,7 @@ def _split(lines: list[str], separator: str) -> list[list[str]]:
     try:
         rows = [next(csv.reader([line], delimiter=separator), []) for line in lines]
     except csv.Error as error:
-        raise InputError(f"The file is not a table: {error}") from None
+        raise InputError(say("The file is not a table: {why}", why=str(error))) from None
     return [[_tidy(cell) for cell in row[: limits.MAX_COLUMNS + 1]] for row in rows]
 
 
@@ -122,7 +131,7 @@ def _fit(rows: list[list[str]]) -> int:
 def _find_header(rows: list[list[str]]) -> tuple[int, list[str], list[str], list[list[str]]]:
     """The header's index and cells, the row above it, and the rows of text below it."""
     if max(map(len, rows), default=0) > limits.MAX_COLUMNS:
-        raise InputError(f"The file has more than {limits.MAX_COLUMNS:,} columns.")
+        raise InputError(say("The file has more than {most:,} columns.", most=limits.MAX_COLUMNS))
     at = _header_index(rows)
     width = len(rows[at])
 
@@ -140,7 +149,7 @@ def _find_header(rows: list[list[str]]) -> tuple[int, list[str], list[str], list
 def _header_index(rows: list[list[str]]) -> int:
     filled = [sum(map(bool, row)) for row in rows]
     if not any(filled):
-        raise InputError("The file is empty.")
+        raise InputError(say("The file is empty."))
     usual = sorted(filter(None, filled))[sum(map(bool, filled)) // 2]
     valued = [index for index, row in enumerate(rows) if any(map(_is_value, row))]
     data_width = max((len(rows[index]) for index in valued[len(valued) // 2 :]), default=0)
@@ -158,8 +167,12 @@ def _header_index(rows: list[list[str]]) -> int:
         clocks = sum(":" in cell for cell in rows[index])
         if not _count_names(rows[index]) and 0 < clocks < filled[index]:
             raise InputError(
-                f"Line {index + 1} holds data, above the header on line {at + 1}. "
-                "A file must hold one table, with its header first."
+                say(
+                    "Line {line} holds data, above the header on line {at}. A file must hold one "
+                    "table, with its header first.",
+                    line=index + 1,
+                    at=at + 1,
+                )
             )
     return at
 
@@ -218,5 +231,11 @@ def _parse_loose_quotes(block: str, separator: str, schema: dict, first_line: in
             rows.append([line, *cells[: len(schema)]])
             line = first_line + reader.line_num
     except csv.Error as error:
-        raise InputError(f"A quoted cell on line {line} is not closed properly: {error}") from None
+        raise InputError(
+            say(
+                "A quoted cell on line {line} is not closed properly: {why}",
+                line=line,
+                why=str(error),
+            )
+        ) from None
     return pl.DataFrame(rows, schema={LINE: pl.UInt32, **schema}, orient="row")

@@ -11,6 +11,7 @@ from msgspec import Struct
 from stoveops.historian import limits
 from stoveops.historian.names import fold, name_key, shown
 from stoveops.historian.source import decode
+from stoveops.process.advice import say
 from stoveops.process.errors import InputError
 from stoveops.process.signals import SIGNALS, Phase
 from stoveops.process.site import Site
@@ -67,16 +68,19 @@ class Target(NamedTuple):
 def read_tag_map(file: IO[bytes]) -> TagMap:
     data = file.read(limits.MAX_MAP_BYTES + 1)
     if len(data) > limits.MAX_MAP_BYTES:
-        raise InputError(f"A map file holds at most {limits.MAX_MAP_BYTES:,} bytes.")
+        raise InputError(say("A map file holds at most {most:,} bytes.", most=limits.MAX_MAP_BYTES))
     try:
         tables = tomllib.loads(str(decode(data)))
         return msgspec.convert({fold(name): table for name, table in tables.items()}, TagMap)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"The map file is not valid TOML: {error}") from None
+        raise InputError(say("The map file is not valid TOML: {why}", why=str(error))) from None
     except msgspec.ValidationError as error:
         raise InputError(
-            f"The map file is wrong: {str(error).replace('`$.', '`')}. "
-            'Its lines read like "HS1_DOME_T" = "S1.dome_temp", under [tags].'
+            say(
+                'The map file is wrong: {why}. Its lines read like "HS1_DOME_T" = "S1.dome_temp", '
+                "under [tags].",
+                why=str(error).replace("`$.", "`"),
+            )
         ) from None
 
 
@@ -140,8 +144,14 @@ class Tags:
         if target := self._parse_target(text):
             return target
         raise InputError(
-            f"The map sends {shown(tag)} to {shown(text)}, which is not STOVE.SIGNAL. "
-            f"Stoves: {', '.join(self.stoves)}, or * for all. Signals: {', '.join(FIELDS)}."
+            say(
+                "The map sends {tag} to {text}, which is not STOVE.SIGNAL. Stoves: {stoves}, or * "
+                "for all. Signals: {fields}.",
+                tag=shown(tag),
+                text=shown(text),
+                stoves=", ".join(self.stoves),
+                fields=", ".join(FIELDS),
+            )
         )
 
 
@@ -149,7 +159,12 @@ def _checked_phase(code: str, name: str) -> Phase:
     if phase := _PHASES_BY_KEY.get(name_key(name)):
         return phase
     raise InputError(
-        f"The map calls state {shown(code)} {shown(name)}, which is not one of {', '.join(Phase)}."
+        say(
+            "The map calls state {code} {name}, which is not one of {phase}.",
+            code=shown(code),
+            name=shown(name),
+            phase=", ".join(Phase),
+        )
     )
 
 

@@ -29,6 +29,7 @@ from stoveops.links.tags import (
     is_written,
     signal_of,
 )
+from stoveops.process.advice import say
 from stoveops.process.errors import InputError
 from stoveops.process.signals import SIGNALS
 from stoveops.process.site import Site
@@ -56,7 +57,9 @@ def parse_link(site: Site) -> LinkSettings | None:
     refuse_literal_secrets(section)
     protocol = str(section.pop("protocol", "")).lower()
     if protocol not in PROTOCOLS:
-        raise InputError(f"`link.protocol` must be one of {', '.join(PROTOCOLS)}.")
+        raise InputError(
+            say("`link.protocol` must be one of {protocols}.", protocols=", ".join(PROTOCOLS))
+        )
     settings_type, tag_type = PROTOCOLS[protocol]
     if protocol == "simulated":
         section["tags"] = {name: {} for name in _simulated_tags(site)}
@@ -81,43 +84,53 @@ def _convert(value: Any, kind: type[Parsed], where: str) -> Parsed:
     try:
         return msgspec.convert(value, kind)
     except msgspec.ValidationError as error:
-        raise InputError(f"`{where}` is wrong: {str(error).replace('`$.', '`')}") from None
+        raise InputError(
+            say("`{where}` is wrong: {why}", where=where, why=str(error).replace("`$.", "`"))
+        ) from None
 
 
 def _parse_tag(name: str, listed: dict[str, Any], kind: type[Tag], site: Site) -> Tag:
     known = [f"{stove}.{field}" for stove in site.battery.stoves for field in STOVE_FIELDS]
     known += BATTERY_FIELDS
     if name in site.battery.stoves:
-        raise InputError(f'Put tag names in quotes, such as "{name}.dome_temp".')
+        raise InputError(say('Put tag names in quotes, such as "{name}.dome_temp".', name=name))
     if name not in known:
-        hint = "".join(f' Did you mean "{near}"?' for near in get_close_matches(name, known, 1))
-        raise InputError(f"`link.tags` names {name[:60]!r}, which is not a tag.{hint}")
+        unknown = say("`link.tags` names {name!r}, which is not a tag.", name=name[:60])
+        hints = [say('Did you mean "{name}"?', name=it) for it in get_close_matches(name, known, 1)]
+        raise InputError(" ".join(map(str, [unknown, *hints])))
     tag = _convert(listed, kind, f'link.tags."{name}"')
     if signal_of(name) is None and (tag.unit or tag.scale != 1 or tag.offset):
-        raise InputError(f"{name} is a code, flag or counter, so it takes no unit or scaling.")
+        raise InputError(
+            say("{name} is a code, flag or counter, so it takes no unit or scaling.", name=name)
+        )
     if tag.bit is not None and (signal_of(name) or is_written(name)):
-        raise InputError(f"{name} cannot be a single bit.")
+        raise InputError(say("{name} cannot be a single bit.", name=name))
     tag.line(name)  # raises for an unknown unit
     return tag
 
 
 def _check_design(name: str, site: Site) -> None:
     if name not in DESIGNS:
-        raise InputError(f"`link.design` must be one of {', '.join(DESIGNS)}.")
+        raise InputError(say("`link.design` must be one of {designs}.", designs=", ".join(DESIGNS)))
     built, listed = DESIGNS[name].site.battery, site.battery
     if (built.stoves, built.sample_seconds) != (listed.stoves, listed.sample_seconds):
         raise InputError(
-            f"The {name} design needs stoves = {list(built.stoves)} "
-            f"and sample_seconds = {built.sample_seconds:g}."
+            say(
+                "The {name} design needs stoves = {stoves} and sample_seconds = "
+                "{sample_seconds:g}.",
+                name=name,
+                stoves=str(list(built.stoves)),
+                sample_seconds=built.sample_seconds,
+            )
         )
 
 
 def _check_reads(link: LinkSettings) -> None:
     fields = set(map(field_of, link.tags))
     if not fields & {*SENSORS, "phase"}:
-        raise InputError("`link.tags` names no measurement to read.")
+        raise InputError(say("`link.tags` names no measurement to read."))
     if "phase" in fields and not link.phases and isinstance(link, kinds.ModbusSettings):
-        raise InputError('A phase tag needs `[link.phases]`, with lines such as 1 = "on_gas".')
+        raise InputError(say('A phase tag needs `[link.phases]`, with lines such as 1 = "on_gas".'))
 
 
 def _check_writes(link: LinkSettings, site: Site) -> None:
@@ -132,15 +145,24 @@ def _check_writes(link: LinkSettings, site: Site) -> None:
         fields += ["air_valve"] if f"{stove}.air_target" in link.tags else []
         needed += [f"{stove}.{field}" for field in fields]
     if missing := [name for name in needed if name not in link.tags]:
-        raise InputError(f"A link that writes also needs these tags: {', '.join(missing)}.")
+        raise InputError(
+            say("A link that writes also needs these tags: {missing}.", missing=", ".join(missing))
+        )
     slowest = max(link.poll_seconds(site), link.heartbeat_seconds)
     if link.watchdog_seconds < POLLS_PER_WATCHDOG * slowest:
         raise InputError(
-            f"To write, watchdog_seconds must be at least {POLLS_PER_WATCHDOG} times both "
-            "sample_seconds and heartbeat_seconds."
+            say(
+                "To write, watchdog_seconds must be at least {count} times both "
+                "sample_seconds and heartbeat_seconds.",
+                count=POLLS_PER_WATCHDOG,
+            )
         )
     if not 1 <= link.command_seconds / link.heartbeat_seconds <= MAX_BEATS_AHEAD:
-        raise InputError(f"command_seconds must be 1 to {MAX_BEATS_AHEAD} times heartbeat_seconds.")
+        raise InputError(
+            say(
+                "command_seconds must be 1 to {most} times heartbeat_seconds.", most=MAX_BEATS_AHEAD
+            )
+        )
     if not isinstance(link, kinds.SimulatedSettings):
         _check_no_overlap(link.tags)
     for stove in commanded:
@@ -155,7 +177,7 @@ def _check_writes(link: LinkSettings, site: Site) -> None:
 def _check_no_overlap(tags: dict[str, Tag]) -> None:
     for name, tag in tags.items():
         if is_written(name) and isinstance(tag, ModbusTag) and tag.table != "holding":
-            raise InputError(f"{name} is written, so it must be a holding register.")
+            raise InputError(say("{name} is written, so it must be a holding register.", name=name))
     for (name, tag), (other_name, other) in combinations(tags.items(), 2):
         if not (is_written(name) or is_written(other_name)):
             continue
@@ -169,22 +191,36 @@ def _check_no_overlap(tags: dict[str, Tag]) -> None:
         else:
             same = tag.source == other.source
         if same:
-            raise InputError(f"{name} and {other_name} overlap, and one of them is written.")
+            raise InputError(
+                say(
+                    "{name} and {other_name} overlap, and one of them is written.",
+                    name=name,
+                    other_name=other_name,
+                )
+            )
 
 
 def _check_modbus_command(stove: str, command: dict[str, ModbusTag]) -> None:
     in_order = sorted(command.values(), key=lambda tag: tag.address)
     if any(first.end != second.address for first, second in pairwise(in_order)):
         raise InputError(
-            f"{stove}'s command tags must be adjacent registers, so that one request carries them."
+            say(
+                "{stove}'s command tags must be adjacent registers, so that one request carries "
+                "them.",
+                stove=stove,
+            )
         )
     for name, tag in command.items():
         if signal_of(name) is None or tag.is_float:
             continue
         if tag.type.startswith("u") or abs(tag.line(name)[0]) > COARSEST_TARGET:
             raise InputError(
-                f"{name} must be a float, or a signed integer in steps of at most "
-                f"{COARSEST_TARGET}% (scale = {COARSEST_TARGET})."
+                say(
+                    "{name} must be a float, or a signed integer in steps of at most "
+                    "{step}% (scale = {step}).",
+                    name=name,
+                    step=COARSEST_TARGET,
+                )
             )
 
 
@@ -193,5 +229,9 @@ def _check_mqtt_command(stove: str, command: dict[str, MqttTag]) -> None:
         tag.field for tag in command.values()
     ):
         raise InputError(
-            f"{stove}'s command tags must be fields of one topic, so that one message carries them."
+            say(
+                "{stove}'s command tags must be fields of one topic, so that one message carries "
+                "them.",
+                stove=stove,
+            )
         )

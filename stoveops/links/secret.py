@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from stoveops.process.advice import say
 from stoveops.process.errors import InputError
 
 SECRET_KEYS = ("password", "private_key_password")
@@ -17,13 +18,13 @@ class Secret(Struct, frozen=True, forbid_unknown_fields=True):
 
     def __post_init__(self) -> None:
         if (self.env is None) == (self.file is None):
-            raise ValueError("a secret needs either `env` or `file`")
+            raise ValueError(say("a secret needs either `env` or `file`"))
 
     def reveal(self) -> str:
         if self.file is not None:
             return Path(self.file).read_text(encoding="utf-8-sig").rstrip("\r\n")
         if self.env is None or self.env not in os.environ:
-            raise InputError(f"The environment variable {self.env} is not set.")
+            raise InputError(say("The environment variable {env} is not set.", env=self.env))
         return os.environ[self.env]
 
 
@@ -32,14 +33,20 @@ def refuse_literal_secrets(section: dict[str, Any]) -> None:
     for key in SECRET_KEYS:
         if not isinstance(section.get(key, {}), dict):
             raise InputError(
-                f'A site file must not hold a secret. Write {key} = {{ env = "NAME" }} '
-                f'or {key} = {{ file = "/path" }}.'
+                say(
+                    'A site file must not hold a secret. Write {key} = {{ env = "NAME" }} or {key}'
+                    ' = {{ file = "/path" }}.',
+                    key=key,
+                )
             )
     for key, value in section.items():
         if isinstance(value, str) and ("-----BEGIN" in value or _has_login(key, value)):
             raise InputError(
-                f"A site file must not hold a secret, as `link.{key}` does. Keys and certificates "
-                "are given as paths, and a login as `user` and `password`."
+                say(
+                    "A site file must not hold a secret, as `link.{key}` does. Keys and "
+                    "certificates are given as paths, and a login as `user` and `password`.",
+                    key=key,
+                )
             )
 
 

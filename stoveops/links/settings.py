@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 from stoveops.links.handshake import APP_HEARTBEAT
 from stoveops.links.secret import Secret
 from stoveops.links.tags import ModbusTag, MqttTag, OpcUaTag, Tag, Text
+from stoveops.process.advice import say
 from stoveops.process.signals import Phase
 from stoveops.process.site import Site
 
@@ -71,14 +72,14 @@ class OpcUaSettings(LinkSettings, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         url = urlsplit(self.url)
         if url.scheme != "opc.tcp" or not url.hostname or not url.port:
-            raise ValueError("url must look like opc.tcp://host:4840")
+            raise ValueError(say("url must look like opc.tcp://host:4840"))
         for key in ("server_certificate", "certificate", "private_key"):
             if self.security != "none" and getattr(self, key) is None:
-                raise ValueError(f'`{key}` is needed, unless security = "none"')
+                raise ValueError(say('`{key}` is needed, unless security = "none"', key=key))
         _together(self, "user", "password")
         _together(self, "user_certificate", "user_private_key")
         if self.user and self.user_certificate:
-            raise ValueError("log in with either `user` or `user_certificate`, not both")
+            raise ValueError(say("log in with either `user` or `user_certificate`, not both"))
 
     @property
     def endpoint(self) -> str:
@@ -101,9 +102,9 @@ class MqttSettings(LinkSettings, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         _together(self, "certificate", "private_key")
         if self.password and not self.user:
-            raise ValueError("`password` needs `user`")
+            raise ValueError(say("`password` needs `user`"))
         if not self.tls and (self.certificate or self.ca_certificate):
-            raise ValueError("certificates need tls = true")
+            raise ValueError(say("certificates need tls = true"))
 
     @property
     def broker_port(self) -> int:
@@ -125,9 +126,9 @@ class SimulatedSettings(LinkSettings, frozen=True, kw_only=True):
 
     @property
     def endpoint(self) -> str:
-        return "Simulator"
+        return str(say("Simulator"))
 
 
 def _together(settings: LinkSettings, first: str, second: str) -> None:
     if (getattr(settings, first) is None) != (getattr(settings, second) is None):
-        raise ValueError(f"`{first}` and `{second}` go together")
+        raise ValueError(say("`{first}` and `{second}` go together", first=first, second=second))

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from stoveops.links.handshake import APP_HEARTBEAT, COMMAND_FIELDS, PLC_HEARTBEAT, REPLY_FIELDS
+from stoveops.process.advice import say
 from stoveops.process.signals import SIGNALS, Phase
 from stoveops.process.units import conversion
 
@@ -70,7 +71,7 @@ class Tag(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     def __post_init__(self) -> None:
         if self.scale == 0:
-            raise ValueError("scale must not be 0")
+            raise ValueError(say("scale must not be 0"))
 
     def line(self, name: str) -> tuple[float, float]:
         """The factor and offset from a raw value to our unit."""
@@ -93,11 +94,19 @@ class ModbusTag(Tag, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.end > REGISTER_COUNT:
-            raise ValueError(f"a {self.type} at {self.address} runs past the last register")
+            raise ValueError(
+                say(
+                    "a {type} at {address} runs past the last register",
+                    type=self.type,
+                    address=self.address,
+                )
+            )
         if self.is_single_bit and (self.type != "uint16" or self.bit is not None):
-            raise ValueError(f"a {self.table} is one bit, so it takes no `type` or `bit`")
+            raise ValueError(
+                say("a {table} is one bit, so it takes no `type` or `bit`", table=self.table)
+            )
         if self.bit is not None and (self.is_float or self.bit >= 16 * self.size):
-            raise ValueError(f"a {self.type} has no bit {self.bit}")
+            raise ValueError(say("a {type} has no bit {bit}", type=self.type, bit=self.bit))
 
     @property
     def is_single_bit(self) -> bool:
@@ -142,7 +151,7 @@ class MqttTag(Tag, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         super().__post_init__()
         if set(self.topic) & set("+#\0"):
-            raise ValueError("a topic must be spelled out, without + or #")
+            raise ValueError(say("a topic must be spelled out, without + or #"))
 
     @property
     def source(self) -> str:

@@ -4,6 +4,7 @@ from functools import cached_property, lru_cache
 
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from stoveops.plant.prepared import Select
 from stoveops.process.cycles import CutCycle
@@ -30,11 +31,13 @@ class BatteryManager(models.Manager["Battery"]):
 class Battery(models.Model):
     """The stoves of one furnace. Its site file is the one record of how it is set up."""
 
-    slug = models.SlugField(unique=True)
-    name = models.CharField(max_length=100)
-    site_file = models.TextField()
+    slug = models.SlugField(_("slug"), unique=True)
+    name = models.CharField(_("name"), max_length=100)
+    site_file = models.TextField(_("site file"))
     revision = models.PositiveIntegerField(
-        default=1, help_text="Rises with each change of site file, model or published cases."
+        _("revision"),
+        default=1,
+        help_text="Rises with each change of site file, model or published cases.",
     )
     latest_ms = models.BigIntegerField(default=0, help_text="Time of the newest live sample.")
     fresh_until = models.DateTimeField(null=True, help_text="When that sample turns stale.")
@@ -42,8 +45,8 @@ class Battery(models.Model):
     objects = BatteryManager()
 
     class Meta:
+        verbose_name, verbose_name_plural = _("battery"), _("batteries")
         ordering = ["name"]
-        verbose_name_plural = "batteries"
 
     def __str__(self) -> str:
         return self.name
@@ -94,7 +97,9 @@ class Battery(models.Model):
 
 
 class Stove(models.Model):
-    battery = models.ForeignKey(Battery, models.PROTECT, related_name="stoves")
+    battery = models.ForeignKey(
+        Battery, models.PROTECT, related_name="stoves", verbose_name=_("battery")
+    )
     name = models.CharField(max_length=20)
     rolled_ms = models.BigIntegerField(default=0, help_text="Later readings are not rolled up.")
 
@@ -153,13 +158,15 @@ class PhaseSpan(models.Model):
 class Cycle(models.Model):
     """A stored `CutCycle`. Late readings can change or remove it, so refer to it with SET_NULL."""
 
-    stove = models.ForeignKey(Stove, models.CASCADE, related_name="cycles", db_index=False)
+    stove = models.ForeignKey(
+        Stove, models.CASCADE, related_name="cycles", db_index=False, verbose_name=_("stove")
+    )
     gas_start_ms = models.BigIntegerField()
     gas_end_ms = models.BigIntegerField(help_text="Up to date once the burn has ended.")
     blast_start_ms = models.BigIntegerField(null=True)
     blast_end_ms = models.BigIntegerField(null=True, help_text="Up to date once it is finished.")
-    finished = models.BooleanField()
-    excluded = models.CharField(max_length=100, blank=True)
+    finished = models.BooleanField(_("finished"))
+    excluded = models.CharField(_("excluded"), max_length=100, blank=True)
 
     # Its `Figures`, once it is finished.
     outdated = models.BooleanField(default=True, help_text="They are still to be worked out.")
@@ -177,6 +184,7 @@ class Cycle(models.Model):
     failed = models.JSONField(default=list)
 
     class Meta:
+        verbose_name, verbose_name_plural = _("cycle"), _("cycles")
         ordering = ["gas_start_ms"]
         indexes = [
             models.Index(fields=["stove", "blast_end_ms"]),

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import msgspec
 from msgspec import Meta, Struct
 
+from stoveops.process.advice import say
 from stoveops.process.errors import InputError
 
 MAX_SITE_FILE_CHARACTERS = 200_000
@@ -30,22 +31,30 @@ class BatterySpec(Struct, frozen=True, forbid_unknown_fields=True):
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-zA-Z0-9_-]{1,50}", self.slug):
-            raise ValueError(f"slug {self.slug!r} must be 1 to 50 letters, digits, - or _")
+            raise ValueError(
+                say("slug {slug!r} must be 1 to 50 letters, digits, - or _", slug=self.slug)
+            )
         if any(character < " " for character in self.name):
-            raise ValueError("name must be one line of text")
+            raise ValueError(say("name must be one line of text"))
         for stove in self.stoves:
             # A dot would make tag names such as "S1.dome_temp" ambiguous.
             if not re.fullmatch(r"\w([\w #-]{0,18}[\w#])?", stove):
                 raise ValueError(
-                    f"stove name {stove!r} must be 1 to 20 letters, digits, spaces, #, - or _"
+                    say(
+                        "stove name {stove!r} must be 1 to 20 letters, digits, spaces, #, - or _",
+                        stove=stove,
+                    )
                 )
         if len({stove.casefold() for stove in self.stoves}) < len(self.stoves):
-            raise ValueError("two stoves have the same name")
+            raise ValueError(say("two stoves have the same name"))
         try:
             ZoneInfo(self.time_zone)
         except (ZoneInfoNotFoundError, ValueError, OSError):
             raise ValueError(
-                f"time_zone {self.time_zone!r} is not a zone name such as 'Asia/Shanghai'"
+                say(
+                    "time_zone {time_zone!r} is not a zone name such as 'Asia/Shanghai'",
+                    time_zone=self.time_zone,
+                )
             ) from None
 
 
@@ -63,11 +72,17 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
 
     def __post_init__(self) -> None:
         if self.dome_target >= self.dome_max:
-            raise ValueError("dome_target must be below dome_max")
+            raise ValueError(say("dome_target must be below dome_max"))
         for name in ("gas_valve", "air_valve", "air_gas_ratio"):
             bounds = getattr(self, name)
             if bounds and bounds[0] >= bounds[1]:
-                raise ValueError(f"{name} must be [lowest, highest], not {list(bounds)}")
+                raise ValueError(
+                    say(
+                        "{name} must be [lowest, highest], not {bounds}",
+                        name=name,
+                        bounds=str(list(bounds)),
+                    )
+                )
 
 
 class Site(Struct, frozen=True, forbid_unknown_fields=True):
@@ -92,10 +107,14 @@ class Site(Struct, frozen=True, forbid_unknown_fields=True):
 
 def parse_site(text: str) -> Site:
     if len(text) > MAX_SITE_FILE_CHARACTERS:
-        raise InputError(f"A site file holds at most {MAX_SITE_FILE_CHARACTERS:,} characters.")
+        raise InputError(
+            say("A site file holds at most {most:,} characters.", most=MAX_SITE_FILE_CHARACTERS)
+        )
     try:
         return msgspec.convert(tomllib.loads(text), Site)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"The site file is not valid TOML: {error}") from None
+        raise InputError(say("The site file is not valid TOML: {why}", why=str(error))) from None
     except msgspec.ValidationError as error:
-        raise InputError(f"The site file is wrong: {str(error).replace('`$.', '`')}") from None
+        raise InputError(
+            say("The site file is wrong: {why}", why=str(error).replace("`$.", "`"))
+        ) from None

@@ -2,6 +2,7 @@
 
 import unicodedata
 
+from stoveops.process.advice import say
 from stoveops.process.errors import InputError
 from stoveops.process.signals import SIGNALS
 
@@ -30,7 +31,14 @@ def conversion(unit: str, signal: str) -> tuple[float, float]:
     for name, found in known.items():
         if _plain(name) == _plain(unit):
             return found
-    raise InputError(f"{unit[:20]!r} is not a unit of {signal}. Use one of {', '.join(known)}.")
+    raise InputError(
+        say(
+            "{unit!r} is not a unit of {signal}. Use one of {known}.",
+            unit=unit[:20],
+            signal=signal,
+            known=", ".join(known),
+        )
+    )
 
 
 def _plain(unit: str) -> str:

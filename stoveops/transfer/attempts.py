@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import F
 from django.utils import timezone
 
+from stoveops.process.advice import say
 from stoveops.process.errors import InputError
 from stoveops.transfer.models import ImportRun
 
@@ -40,7 +41,9 @@ class Attempt:
         mine = ImportRun.objects.filter(pk=self.run.pk, attempt=self.run.attempt)
         # A dry run from the command line has no row.
         if self.run.pk and not mine.update(heard_at=timezone.now(), **fields):
-            raise Superseded(f"Import {self.run.pk} was undone or started again elsewhere.")
+            raise Superseded(
+                say("Import {number} was undone or started again elsewhere.", number=self.run.pk)
+            )
         if self._watcher:
             self._watcher(self.run)
 

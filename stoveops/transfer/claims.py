@@ -10,6 +10,7 @@ from stoveops.historian.align import LONGEST_WINDOW_MS
 from stoveops.historian.merge import claims_at, unmerge
 from stoveops.plant.models import Stove
 from stoveops.plant.timeline import recut, short_transaction
+from stoveops.process.advice import say
 from stoveops.transfer import bulk
 from stoveops.transfer.attempts import Attempt, Watcher
 from stoveops.transfer.models import Claim, ImportRun
@@ -30,7 +31,12 @@ def undo(run: ImportRun, user: object, watcher: Watcher | None = None) -> int:
     """
     attempt = Attempt(run, watcher)
     slug = run.battery.slug
-    record(user, "import", f"Began to undo import {run.pk}, of {run.file_name}.", battery=slug)
+    record(
+        user,
+        "import",
+        say("Began to undo import {number}, of {file}.", number=run.pk, file=run.file_name),
+        battery=slug,
+    )
     claim_ids = list(run.claims.order_by("-first_ms").values_list("pk", flat=True))
     removed = 0
     for done, claim_id in enumerate(claim_ids, 1):
@@ -41,7 +47,14 @@ def undo(run: ImportRun, user: object, watcher: Watcher | None = None) -> int:
     drop_orphaned_candidates(run.battery)
     with transaction.atomic():
         attempt.update(status=ImportRun.Status.UNDONE, progress=1)
-        record(user, "import", f"Undid import {run.pk}: {removed:,} readings gone.", battery=slug)
+        record(
+            user,
+            "import",
+            say(
+                "Undid import {number}: {removed:,} readings gone.", number=run.pk, removed=removed
+            ),
+            battery=slug,
+        )
     return removed
 
 

@@ -13,6 +13,7 @@ from stoveops.alarms.models import AlarmEvent, in_english
 from stoveops.control.models import Decision
 from stoveops.historian import writers
 from stoveops.plant.models import Battery, Cycle, Reading, Stove
+from stoveops.process.advice import say
 from stoveops.process.errors import InputError
 from stoveops.process.history import PHASES_BY_CODE
 from stoveops.process.samples import from_ms
@@ -86,7 +87,9 @@ _ALARM_COLUMNS: _Columns = {
 def export(battery: Battery, subject: Subject, form: Format, period: range) -> Iterator[bytes]:
     """Each piece makes its own queries, so a slow download holds no transaction open."""
     if form is Format.PARQUET and subject is not Subject.READINGS:
-        raise InputError(f"Only readings come as Parquet. Export {subject} as csv or xlsx.")
+        raise InputError(
+            say("Only readings come as Parquet. Export {subject} as csv or xlsx.", subject=subject)
+        )
     frames = {
         Subject.READINGS: _readings,
         Subject.CYCLES: _cycles,

@@ -22,6 +22,7 @@ from stoveops.historian.rows import Rows
 from stoveops.historian.tagmap import TagMap
 from stoveops.plant.models import Cycle, Stove
 from stoveops.plant.timeline import give_way, recut, short_transaction
+from stoveops.process.advice import say
 from stoveops.process.cycles import Span, cut_cycles, cut_spans
 from stoveops.process.errors import InputError
 from stoveops.process.history import PHASE_CODES
@@ -35,7 +36,7 @@ from stoveops.transfer.report import EXAMPLES_SHOWN, ImportReport
 READING_SHARE = 0.3  # of the progress bar
 # Engineers review candidates one by one. Commissioning makes cases of the older cycles.
 CANDIDATE_DAYS = 7
-UNFINISHED = "The readings end before the cycle does."
+UNFINISHED = str(say("The readings end before the cycle does."))
 
 Window = dict[str, Rows]  # by stove
 
@@ -74,7 +75,13 @@ class _Import:
         if not run.dry_run:
             with transaction.atomic():
                 self._attempt.update(status=ImportRun.Status.STORING)
-                self._audit(f"Began to import {run.file_name} (import {run.pk}).")
+                self._audit(
+                    say(
+                        "Began to import {file} (import {number}).",
+                        file=run.file_name,
+                        number=run.pk,
+                    )
+                )
         with ThreadPoolExecutor(1) as helper:
             self._take_windows(_one_ahead(self._export.windows, helper))
         self._count_cycles()
@@ -89,8 +96,15 @@ class _Import:
             if not (report.new or report.merged or repeated):
                 run.claims.all().delete()  # or it would keep the first import from being undone
             self._audit(
-                f"Imported {run.file_name} (import {run.pk}): {report.new:,} new readings, "
-                f"{report.merged:,} merged, {report.conflicts:,} conflicts."
+                say(
+                    "Imported {file} (import {number}): {new:,} new readings, {merged:,} "
+                    "merged, {conflicts:,} conflicts.",
+                    file=run.file_name,
+                    number=run.pk,
+                    new=report.new,
+                    merged=report.merged,
+                    conflicts=report.conflicts,
+                )
             )
             return self._close(ImportRun.Status.DONE)
 

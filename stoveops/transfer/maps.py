@@ -6,6 +6,7 @@ from django.db import transaction
 from stoveops.audit.log import record
 from stoveops.historian.tagmap import TagMap, Tags
 from stoveops.plant.models import Battery
+from stoveops.process.advice import say
 from stoveops.transfer.models import SavedMap
 
 
@@ -20,5 +21,5 @@ def save_map(battery: Battery, tag_map: TagMap, user: object) -> None:
     if tag_map != (before := saved_map(battery)):
         defaults = {"tag_map": msgspec.to_builtins(tag_map)}
         SavedMap.objects.update_or_create(battery=battery, defaults=defaults)
-        summary = f"Saved a tag map of {len(tag_map.tags)} tags."
+        summary = say("Saved a tag map of {count} tags.", count=len(tag_map.tags))
         record(user, "tag map", summary, battery=battery.slug, before=before, after=tag_map)

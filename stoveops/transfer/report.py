@@ -12,6 +12,7 @@ from stoveops.historian.tagmap import PHASE
 from stoveops.process.history import PHASES_BY_CODE
 from stoveops.process.samples import from_ms
 from stoveops.process.site import Site
+from stoveops.speech import retold
 
 EXAMPLES_SHOWN = 5
 
@@ -118,7 +119,7 @@ def _storage_facts(report: ImportReport, site: Site) -> Iterator[Fact]:
     yield Fact(
         _("Cycles"),
         _("{0:,} found, {1:,} excluded").format(report.cycles, sum(excluded.values())),
-        [f"{count:,}: {why}" for why, count in excluded.items()],
+        [f"{count:,}: {retold(why)}" for why, count in excluded.items()],
     )
     if report.candidate_cases:
         yield Fact(_("New candidate cases"), f"{report.candidate_cases:,}")

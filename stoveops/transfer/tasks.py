@@ -8,6 +8,7 @@ from stoveops.background import enqueue
 from stoveops.celery import app
 from stoveops.control.summaries import summarise
 from stoveops.plant.models import Battery
+from stoveops.process.advice import say
 from stoveops.process.errors import InputError
 from stoveops.transfer.attempts import Attempt, begin_attempt
 from stoveops.transfer.models import ImportRun
@@ -37,7 +38,12 @@ def import_upload(run_id: int, attempt: int) -> None:
         try:
             file = run.upload.open("rb")
         except OSError as error:
-            reason = f"The worker cannot open the upload. Does it share STOVEOPS_HOME? {error}"
+            reason = str(
+                say(
+                    "The worker cannot open the upload. Does it share STOVEOPS_HOME? {why}",
+                    why=str(error),
+                )
+            )
             Attempt(run).update(status=ImportRun.Status.FAILED, error=reason)
             return
         with file:

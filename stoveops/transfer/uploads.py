@@ -12,6 +12,7 @@ from stoveops.historian.options import Options
 from stoveops.historian.preview import preview
 from stoveops.historian.tagmap import read_tag_map
 from stoveops.plant.models import Battery
+from stoveops.process.advice import say
 from stoveops.transfer.maps import saved_map
 from stoveops.transfer.models import ImportRun
 
@@ -33,7 +34,12 @@ def discard_upload(run: ImportRun, user: object) -> None:
     """Delete the file. What a failed import of it stored can still be undone."""
     run.upload.delete(save=False)
     with transaction.atomic():
-        record(user, "import", f"Discarded the file {run.file_name}.", battery=run.battery.slug)
+        record(
+            user,
+            "import",
+            say("Discarded the file {file}.", file=run.file_name),
+            battery=run.battery.slug,
+        )
         if run.claims.exists():
             run.save(update_fields=["upload"])
         else:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils import timezone, translation
+from django.utils import timezone
 
 from stoveops.access.roles import Role, require_role
 from stoveops.audit.log import record
@@ -15,6 +15,7 @@ from stoveops.control.models import AdviceRecord, Command
 from stoveops.plant.models import Reading, Stove
 from stoveops.process.advice import Phrase, say
 from stoveops.process.samples import to_ms
+from stoveops.speech import in_english
 from stoveops.upkeep.models import Retention
 
 Kind = Retention.Kind
@@ -62,8 +63,7 @@ def lift(period: Retention, user: Any) -> None:
 
 
 def _named(period: Retention) -> Phrase:
-    with translation.override(None):  # the log is translated when it is read
-        return Phrase(str(period.get_kind_display()))
+    return Phrase(in_english(Kind(period.kind).label))
 
 
 def _older(kind: str, stove: Stove, before: datetime) -> QuerySet[Any]:

@@ -31,11 +31,11 @@ from stoveops.process.site import Site
 
 
 class Stage(StrEnum):
-    CHECK = "Checking the history"
-    FIT = "Fitting soft meters and the twin"
-    CASES = "Finding cases"
-    TRAIN = "Training the policy"
-    SCORE = "Scoring the controllers"
+    CHECK = str(say("Checking the history"))
+    FIT = str(say("Fitting soft meters and the twin"))
+    CASES = str(say("Finding cases"))
+    TRAIN = str(say("Training the policy"))
+    SCORE = str(say("Scoring the controllers"))
 
 
 # The share of the whole that is done when each stage starts and ends, by their usual times.
@@ -46,7 +46,7 @@ SHARES = {
     Stage.TRAIN: (0.17, 0.6),
     Stage.SCORE: (0.6, 1.0),
 }
-WITHOUT_TRAINING = "Or commission without the rl policy (--no-policy)."
+WITHOUT_TRAINING = str(say("Or commission without the rl policy (--no-policy)."))
 Progress = Callable[[str, float], object]  # the stage, and the share of the whole that is done
 
 

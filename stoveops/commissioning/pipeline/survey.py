@@ -45,9 +45,11 @@ def coverage_of(site: Site, history: History) -> list[Coverage]:
 
 def refuse_if_too_poor(site: Site, history: History) -> None:
     if not any(map(len, history.values())):
-        raise InputError("There is no history to learn from. Load some with `import_history`.")
+        raise InputError(say("There is no history to learn from. Load some with `import_history`."))
     if problems := [*_too_short(site, history)] or [*_lacks_essentials(history)]:
-        raise InputError(f"This history cannot be commissioned. {' '.join(map(str, problems))}")
+        raise InputError(
+            say("This history cannot be commissioned. {why}", why=" ".join(map(str, problems)))
+        )
 
 
 def _too_short(site: Site, history: History) -> Iterator[Phrase]:
@@ -128,15 +130,11 @@ def _of_signal(
 ) -> Iterator[Phrase]:
     missing = np.isnan(record[signal][_on_gas(record)])
     distrusted = np.isnan(trusted[signal][_on_gas(record)]) & ~missing
-    for rows, sentence in (
-        (missing, "{stove}: {signal} is missing for {share:.0%} of the time on gas."),
-        (
-            distrusted,
-            "{stove}: {signal} failed the sensor checks for {share:.0%} of the time on gas.",
-        ),
-    ):
+    lacks = Phrase("{stove}: {signal} is missing for {share:.0%} of the time on gas.")
+    fails = Phrase("{stove}: {signal} failed the sensor checks for {share:.0%} of the time on gas.")
+    for rows, sentence in ((missing, lacks), (distrusted, fails)):
         if rows.mean() >= NOTABLE_SHARE:
-            yield say(sentence, stove=stove, signal=signal, share=float(rows.mean()))
+            yield say(sentence.template, stove=stove, signal=signal, share=float(rows.mean()))
 
 
 def _on_gas(record: StoveHistory) -> NDArray[np.bool_]:
