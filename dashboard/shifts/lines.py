@@ -14,7 +14,7 @@ WELL_COVERED = 0.95  # with less, a figure is marked as resting on part of the t
 class Line(NamedTuple):
     name: str  # in `Figures`
     label: Any
-    unit: str = ""
+    unit: Any = ""  # may be a lazy translation
     decimals: int = 0
     rests_on: str = ""  # the share of the time that the figure was measured for
 

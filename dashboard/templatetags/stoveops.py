@@ -7,8 +7,9 @@ from django.utils.html import json_script
 from django.utils.translation import gettext_lazy as _
 
 from dashboard.navigation import Navigation
-from dashboard.words import controller_label, plant_time, spoken_summary
+from dashboard.words import controller_label, plant_time
 from stoveops.access.roles import roles_anywhere, roles_of
+from stoveops.audit.log import spoken_summary
 from stoveops.plant.models import Battery
 from stoveops.speech import in_english, retold, spoken
 
