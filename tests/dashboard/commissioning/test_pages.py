@@ -45,7 +45,7 @@ def test_nothing_is_in_service_until_an_engineer_says_so(client, engineer, run):
     assert not BlastCase.objects.filter(status=Status.APPROVED).exists()
     client.force_login(engineer)
     client.post(f"{URL}{run.pk}/activate/")
-    assert set(in_service(run.battery)) == {"profile", "twin", "ranking"}
+    assert set(in_service(run.battery)) == {"profile", "twin", "heat", "ranking"}
     assert BlastCase.objects.filter(status=Status.APPROVED).count() == run.report.cases.blast > 0
 
 
