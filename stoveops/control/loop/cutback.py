@@ -15,6 +15,7 @@ WASTE_GAS_BAND = 10.0  # narrow, since a well-paced burn ends near this limit
 CUT_AT_LIMIT = 0.10
 CUT_PER_SECOND_AT_LIMIT = 0.002
 MOST_NEARNESS = 2.0
+RISE_CAUTION = 1.4  # once cutting: a slope that is measured under a cut flatters what is to come
 FORESEEN_WEIGHT = 0.6  # of a nearness that is only foreseen: there is time to cut gently
 # A cut, however slight, stays on until well below where it began, so that noise cannot toggle it.
 LEAST_CUT, RELEASE_NEARNESS = 1e-4, -0.2
@@ -92,8 +93,10 @@ class Cutback(Struct, array_like=True):
         """`to_lean` is the log of the lean bound over the present ratio."""
         reading, gas_gain, seconds = burner.reading, burner.gas_gain, burner.seconds
         dome, waste_gas = self.watch(limits, reading, seconds)
-        foreseen = min(waste_gas + self.trend.rise / WASTE_GAS_BAND, MOST_NEARNESS)
-        waste_gas = max(waste_gas, min(foreseen, FORESEEN_WEIGHT * foreseen))
+        rise = self.trend.rise * (RISE_CAUTION if self.cut else 1.0)
+        foreseen = min(waste_gas + rise / WASTE_GAS_BAND, MOST_NEARNESS)
+        if self.cut or foreseen > 1:  # a forecast errs, so it starts a cut only past the limit
+            waste_gas = max(waste_gas, min(foreseen, FORESEEN_WEIGHT * foreseen))
         near = max(dome, waste_gas, -1.0)
         if reading.gas_valve is None or (near <= 0 and not self.cut):
             return
