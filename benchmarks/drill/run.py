@@ -88,8 +88,9 @@ class Drill:
         self.running = [threads.submit(job) for job in jobs]
 
     def _start_plc(self) -> str:
-        watchdog = self.evidence.watchdog_seconds
-        text = site_file(self.design, "modbus", lasting_port(), keys(), watchdog_seconds=watchdog)
+        # The PLC shares this process, so on a busy host a usual time-out would drop its answers.
+        times = {"watchdog_seconds": self.evidence.watchdog_seconds, "timeout_seconds": 20}
+        text = site_file(self.design, "modbus", lasting_port(), keys(), **times)
         link: Any = parse_link(parse_site(text))
         plc = WitnessPlc(SimulatedBattery(self.design, self.seed), self.design.site.limits, link)
         plc.evidence, plc.chance = self.evidence, Random(self.seed)
