@@ -59,7 +59,7 @@ def _judge(
 ) -> TrialCycle:
     site, name = battery.site, cycle.stove.name
     demand, *later = _demands(site, changes, cycle.gas_start_ms, cycle.end_ms)
-    steady = all(each == demand for each in later) and block.site_stamp == site_stamp(site)
+    steady = all(each == demand for each in later) and block.site_stamp == site_stamp(battery)
     cycle.stove.battery = battery
     output = _output(cycle, demand.set_point)
     left_out: LeftOut | None

@@ -21,7 +21,6 @@ from stoveops.pacing.wording import names_of
 from stoveops.plant.models import Battery, Cycle
 from stoveops.process.advice import Phrase, say
 from stoveops.process.signals import Phase
-from stoveops.process.site import Site
 
 STOPPED = say("A supervisor stopped it.")
 COMPLETE = say("Every planned block has run.")
@@ -39,10 +38,11 @@ def modes_that_count(design: TrialDesign) -> list[Mode]:
     return [Mode.AUTO, Mode.ADVISORY] if design.advisory_counts else [Mode.AUTO]
 
 
-def site_stamp(site: Site) -> int:
-    """Of all in a site file that bears on firing."""
+def site_stamp(battery: Battery) -> int:
+    """Of the models in service, and of all in the site file that bears on firing."""
+    site, in_service = battery.site, battery.model_versions.filter(active=True)
     spec = msgspec.structs.replace(site.battery, name="-")
-    return crc32(msgspec.msgpack.encode((spec, site.limits)))
+    return crc32(msgspec.msgpack.encode((spec, site.limits, [*in_service.values_list("pk")])))
 
 
 def start(battery: Battery, user: Any, design: TrialDesign) -> Trial:
@@ -137,7 +137,7 @@ def _open_block(desk: Desk, trial: Trial) -> Block | None:
         candidate=candidate_is_next([block.candidate for block in blocks], toss),
         start_ms=now_ms,
         stoves=list(desk.controls),
-        site_stamp=site_stamp(desk.battery.site),
+        site_stamp=site_stamp(desk.battery),
     )
 
 

@@ -83,6 +83,15 @@ def test_after_an_outage_it_carries_on_from_the_database_and_leaves_out_what_was
     assert not trial.blocks.first().result.counted
 
 
+def test_a_block_in_which_a_new_model_went_into_service_does_not_count(works, supervisor):
+    works.start_auto(supervisor)
+    trial = trials.start(works.battery, supervisor, BRIEF)
+    works.run(24)
+    works.battery.model_versions.create(kind="twin", card={}, active=True)
+    works.run(52)
+    assert set(left_out(trial.blocks.first())) == {"upset"}
+
+
 def test_stopping_brings_the_earlier_controllers_back_at_once(works, supervisor, engineer):
     stoves = works.battery.stoves_by_name
     modes.choose_controllers(stoves["S2"], "rl", "", engineer)

@@ -113,7 +113,7 @@ class BlockResult(Struct, frozen=True):
     candidate: bool
     stoves: tuple[str, ...]
     cycles: list[TrialCycle]  # lit in the block, oldest first, and washed out
-    site_stamp: int = 0  # differs between blocks when the site file does
+    site_stamp: int = 0  # differs between blocks when the site file or a model does
 
     @property
     def counted(self) -> list[TrialCycle]:
