@@ -17,7 +17,7 @@ from stoveops.transfer.export_choices import parse_period
 
 
 class DayField(forms.DateField):
-    widget = forms.DateInput(attrs={"type": "date"})
+    widget = forms.DateInput({"type": "date"}, "%Y-%m-%d")
 
     def validate(self, day: date | None) -> None:
         super().validate(day)

@@ -59,7 +59,7 @@ def report(request: HttpRequest, slug: str) -> HttpResponse:
 def export(request: HttpRequest, slug: str) -> HttpResponseBase:
     chosen = Chosen(request, slug)
     month = {"first": chosen.present.day.replace(day=1), "last": chosen.present.day}
-    form = ExportForm(request.GET or None, initial={k: str(day) for k, day in month.items()})
+    form = ExportForm(request.GET or None, initial=month)
     if not form.is_valid():
         status = HTTPStatus.BAD_REQUEST if form.errors else HTTPStatus.OK
         context = {"battery": chosen.battery, "form": form}
