@@ -31,7 +31,9 @@ def feed_notices(desk: Desk, link_problem: Phrase | str | None) -> Iterator[Noti
         hint = _("They will appear here as soon as a link or the samples API delivers them.")
         yield Notice(Tone.WARNING, _("No live readings yet"), hint)
         return
-    since = _("The values shown are stale, from %s.") % plant_time(desk.loop.time_ms, battery)
+    since = ""  # until the first tick, no values are shown
+    if desk.loop.time_ms:
+        since = _("The values shown are stale, from %s.") % plant_time(desk.loop.time_ms, battery)
     if battery.fresh_seconds:
         cause = _("Readings arrive, but no worker is handling them.")
         yield Notice(Tone.ALARM, _("Control loop stalled"), f"{cause} {since}")

@@ -32,6 +32,13 @@ def test_a_stalled_worker_is_told_from_a_dead_link(room):
     assert "Control loop stalled" in room.text()
 
 
+def test_before_the_first_tick_no_values_are_called_stale(room):
+    store_samples(room.battery, [sample_at(room.now)])
+    room.wait(30)
+    assert "No fresh readings" in room.text()
+    assert "The values shown" not in room.text()
+
+
 def test_a_stove_that_falls_silent_is_stale_alone(room):
     room.feed()
     room.feed(30, stoves=("S2", "S3"))
