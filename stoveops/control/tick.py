@@ -1,7 +1,9 @@
 """The tick: run the pure loop over a battery's new samples, store the result, and publish it."""
 
 import logging
+import threading
 import time
+from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import timedelta
 
@@ -47,6 +49,9 @@ _STORE_UNLESS_OVERTAKEN = """
     WHERE battery_id = %s AND sequence = %s
 """
 
+# Embedded, ticks run in their callers' threads, and would each repeat a long catch-up.
+_turns: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
+
 
 @dataclass
 class Tick:
@@ -67,8 +72,12 @@ def heartbeat_patience(site: Site) -> timedelta:
 
 
 def run_tick(battery_id: int, queued_at: float | None = None) -> Tick:
-    """Thinks without a lock, and starts again if a person or another worker got in first."""
-    waited = max(0.0, time.time() - queued_at) if queued_at else 0.0
+    """Thinks without a row lock, and starts again if a person or another worker got in first."""
+    with _turns[battery_id]:
+        return _run(battery_id, max(0.0, time.time() - queued_at) if queued_at else 0.0)
+
+
+def _run(battery_id: int, waited: float) -> Tick:
     while True:
         desk = Desk.load(battery_id)
         if desk.battery.latest_ms == desk.loop.time_ms:

@@ -54,6 +54,7 @@ class Installation:
 def _answers(process, url):
     assert process.poll() is None, "the server has stopped"
     try:
-        return httpx.get(f"{url}/healthz", trust_env=False).is_success
+        httpx.get(f"{url}/accounts/login/", trust_env=False)
     except httpx.TransportError:
         return False
+    return True
