@@ -2,6 +2,8 @@ PYTHON ?= $(shell command -v python3.11 || echo python3)
 PORT ?= 8000
 BIN = .venv/bin
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+# Three even on two cores, since many tests wait on a server.
+SHARED = --numprocesses=3 --dist=worksteal
 
 .PHONY: demo test lint bench messages
 
@@ -10,8 +12,8 @@ demo: .venv/installed
 
 # The second pass repeats the database tests on PostgreSQL.
 test: .venv/installed-train,test
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
-	TEST_DATABASE=postgresql $(BIN)/pytest --numprocesses=2
+	$(BIN)/pytest $(SHARED)
+	TEST_DATABASE=postgresql $(BIN)/pytest $(SHARED)
 
 lint: .venv/installed-train,test
 	$(BIN)/ruff check .
