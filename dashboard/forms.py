@@ -12,8 +12,8 @@ from django.utils.translation import gettext_lazy as _
 
 from stoveops.plant.models import Battery
 from stoveops.process.errors import InputError
+from stoveops.process.periods import parse_period
 from stoveops.process.samples import YEARS
-from stoveops.transfer.export_choices import parse_period
 
 
 class DayField(forms.DateField):

@@ -18,8 +18,8 @@ from pydantic import BaseModel, Field
 from dashboard.api.auth import battery_of
 from stoveops.plant.models import Stove
 from stoveops.process.errors import InputError
+from stoveops.process.periods import parse_period
 from stoveops.process.samples import from_ms
-from stoveops.transfer.export_choices import parse_period
 
 Item = TypeVar("Item", bound=BaseModel)
 # Stored names are short, and PostgreSQL takes no NUL.

@@ -3,7 +3,8 @@ from ninja import Router
 
 from dashboard.api.auth import battery_of
 from dashboard.downloads import download
-from stoveops.transfer.export_choices import CONTENT_TYPES, Format, Subject, parse_period
+from stoveops.process.periods import parse_period
+from stoveops.transfer.export_choices import CONTENT_TYPES, Format, Subject
 
 router = Router(tags=["history"])
 

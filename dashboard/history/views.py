@@ -12,8 +12,8 @@ from dashboard.history.forms import ExportForm, UploadForm
 from stoveops.access.roles import Role, role_required
 from stoveops.plant.models import Battery
 from stoveops.process.errors import InputError
+from stoveops.process.periods import parse_period
 from stoveops.speech import retold
-from stoveops.transfer.export_choices import parse_period
 
 IMPORTS_PER_PAGE = 25
 

@@ -10,10 +10,9 @@ from dashboard.trends.overlays import BEST, PREVIOUS
 from dashboard.words import signal_label
 from stoveops.plant.models import Battery
 from stoveops.process.errors import InputError
-from stoveops.process.periods import DAY_MS, MINUTE_MS, Stretch
+from stoveops.process.periods import DAY_MS, MINUTE_MS, Stretch, parse_period
 from stoveops.process.samples import YEARS, from_ms
 from stoveops.process.signals import SIGNALS
-from stoveops.transfer.export_choices import parse_period
 
 SHORTEST_MS, LONGEST_MS = MINUTE_MS, 366 * DAY_MS
 USUAL_MINUTES = 480

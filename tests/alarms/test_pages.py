@@ -9,7 +9,7 @@ from dashboard.alarms import records
 from stoveops.alarms import handling
 from stoveops.alarms.catalogue import Kind, Point
 from stoveops.alarms.report import report_on
-from stoveops.transfer.export_choices import LAST_MS
+from stoveops.process.periods import LAST_MS
 
 
 @pytest.fixture

@@ -6,7 +6,8 @@ from typing import Any
 from stoveops.management.base import UncheckedCommand
 from stoveops.plant.models import Battery
 from stoveops.process.errors import InputError
-from stoveops.transfer.export_choices import Format, Subject, parse_period
+from stoveops.process.periods import parse_period
+from stoveops.transfer.export_choices import Format, Subject
 from stoveops.transfer.exporting import export
 
 
