@@ -42,8 +42,8 @@ def run_page(request: HttpRequest, slug: str, number: int) -> HttpResponse:
 def progress(request: HttpRequest, slug: str, number: int) -> JsonResponse:
     run = _run(slug, number)
     stage = _(run.stage) if run.stage else run.get_status_display()
-    working = run.unfinished and not run.silent
-    return JsonResponse({"working": working, "stage": stage, "share": run.share_done})
+    busy = run.unfinished and not run.silent
+    return JsonResponse({"busy": busy, "state": stage, "progress": run.share_done})
 
 
 def download(request: HttpRequest, slug: str, number: int) -> HttpResponse:

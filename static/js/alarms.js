@@ -1,7 +1,7 @@
 // Keeps the alarm banner, and the list where there is one, current. Says so when it cannot.
 
 import { poll } from "./poll.js";
-import { patch } from "./room/patch.js";
+import { patch } from "./patch.js";
 import { noteAnswer } from "./session.js";
 
 const TIMEOUT_MS = 8000;

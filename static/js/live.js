@@ -6,8 +6,8 @@
 
 import { poll } from "./poll.js";
 import { enableActions, guardButtons } from "./room/actions.js";
-import { Feed } from "./room/feed.js";
-import { patch } from "./room/patch.js";
+import { Feed } from "./feed.js";
+import { patch } from "./patch.js";
 
 const parts = [...document.querySelectorAll("[data-socket], [data-refresh]")];
 const shownAt = new Map(parts.map((part) => [part, performance.now()]));

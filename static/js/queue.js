@@ -1,6 +1,6 @@
 // The queue's list of what waits, and its keys. live.js keeps the entries themselves current.
 
-import { patch } from "./room/patch.js";
+import { patch } from "./patch.js";
 
 const READING_MS = 500; // a key this soon after the choice was pressed before the offer was read
 const BUTTONS = { a: ".primary", o: "[data-opens=override]", r: "[data-opens=reject]" };

@@ -1,6 +1,6 @@
 // Decisions and modes: send them, show the answer, and let no click land on an offer unseen.
 
-import { restFocusOn } from "./patch.js";
+import { restFocusOn } from "../patch.js";
 
 const ARMING_MS = 1000; // longer than it takes to stop a click that is under way
 const ANSWER_MS = 8000;

@@ -1,7 +1,7 @@
 // The trend page. Its address holds all that was chosen, and every update fetches that afresh.
 
 import { poll } from "../poll.js";
-import { patch } from "../room/patch.js";
+import { patch } from "../patch.js";
 import { wallTime } from "./clock.js";
 import { Viewer } from "./viewer.js";
 

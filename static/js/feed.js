@@ -1,6 +1,6 @@
 // The socket: notices when it is dead or only silent, and never gives up on it.
 
-import { loginHasEnded } from "../session.js";
+import { loginHasEnded } from "./session.js";
 
 const SILENCE_MS = 8000; // the server sends a frame at least every 4 s
 const WITHDRAWN = [4401, 4403]; // by a logout, a revocation, or a change of user or roles

@@ -1,7 +1,7 @@
 // Make an element's content equal to new HTML by changing only what differs, so that focus, hover
 // and scrolling survive. data-keep marks a chart, which is left alone; a changed data-key rebuilds.
 
-import { markScrollers } from "../scrollers.js";
+import { markScrollers } from "./scrollers.js";
 
 const MEANING = ["href", "name", "value", "formaction", "data-action", "data-time", "data-line"];
 
