@@ -23,7 +23,8 @@ class Secret(Struct, frozen=True, forbid_unknown_fields=True):
     def reveal(self) -> str:
         if self.file is not None:
             return Path(self.file).read_text(encoding="utf-8-sig").rstrip("\r\n")
-        if self.env is None or self.env not in os.environ:
+        assert self.env is not None, "else it would have a file"
+        if self.env not in os.environ:
             raise InputError(say("The environment variable {env} is not set.", env=self.env))
         return os.environ[self.env]
 

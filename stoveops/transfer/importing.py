@@ -22,7 +22,7 @@ from stoveops.historian.rows import Rows
 from stoveops.historian.tagmap import TagMap
 from stoveops.plant.models import Cycle, Stove
 from stoveops.plant.timeline import give_way, recut, short_transaction
-from stoveops.process.advice import say
+from stoveops.process.advice import Phrase, say
 from stoveops.process.cycles import Span, cut_cycles, cut_spans
 from stoveops.process.errors import InputError
 from stoveops.process.history import PHASE_CODES
@@ -183,7 +183,7 @@ class _Import:
         self._attempt.update(status=status, progress=1, report=msgspec.to_builtins(self._report))
         return self._report
 
-    def _audit(self, summary: str) -> None:
+    def _audit(self, summary: Phrase) -> None:
         record(self._run.user, "import", summary, battery=self._battery.slug)
 
 
