@@ -177,4 +177,5 @@ def main() -> None:
         print_cost(design, *learned)
 
 
-main()
+if __name__ == "__main__":
+    main()

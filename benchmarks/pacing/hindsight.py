@@ -62,7 +62,7 @@ def _exchange(plant: Any, layers: Any, inlet: Any, a: Any, b: Any, seconds: Any)
         leaving = gas + jnp.minimum(approach, 1) * (brick - gas)
         return leaving, brick + warming * (gas - leaving) * (a + b * (gas + leaving))
 
-    return jax.lax.scan(through, inlet, layers)  # type: ignore[no-any-return]
+    return jax.lax.scan(through, inlet, layers)
 
 
 def _step(plant: Any, layers: Any, row: Any, choice: Any) -> tuple[Any, Any]:
