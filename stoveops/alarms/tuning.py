@@ -42,7 +42,7 @@ def widest(kind: Kind) -> Timing:
 def tune(battery: Battery, kind: Kind, timing: Timing, reason: str, user: Any) -> None:
     require_role(user, Role.ENGINEER, battery=battery)
     _check(kind, timing)
-    why = say("{why}", why=checked_reason(reason))
+    why = say("{reason}", reason=checked_reason(reason))
     row = Tuning.objects.select_for_update().get_or_create(battery=battery)[0]
     before = timings_in(row.timings)
     # Only what differs is kept, so the rest follows the catalogue of later releases.
