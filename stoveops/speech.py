@@ -12,7 +12,7 @@ from django.utils.translation import get_language, gettext, override, trans_real
 from stoveops.process.advice import Phrase
 
 # Values under these names are our own words too. Any other may be a user's, and is left alone.
-OWN_WORDS = {"why", "what", "kind", "signal", "label"}
+OWN_WORDS = {"why", "what", "kind", "signal", "label", "controller", "main", "fallback", "plc"}
 NUMBERS = {"number", "count"}
 LEAST_FIXED = 7  # characters: a template such as “{low} to {high}” would fit far too much
 LONGEST = 1000  # characters of a text that is searched for templates

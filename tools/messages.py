@@ -34,6 +34,7 @@ BORROWED = (
     "Object missing required field `{name}`",
     "{why} - at `{where}`",
 )
+KEYS = ("expert", "optimizer", "rl", "cbr", "guard")  # of controllers, as audit entries name them
 _STRING = r"""u?(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
 _CALL = re.compile(rf"\b(?:n?p?gettext|_)\({_STRING}(?:, {_STRING})*")
 
@@ -46,7 +47,7 @@ class Message(NamedTuple):
 
 def find_messages() -> dict[Message, Path]:
     """Each message, with the first file that has it."""
-    found = {Message(text): Path(__file__) for text in BORROWED}
+    found = {Message(text): Path(__file__) for text in BORROWED + KEYS}
     for package in PACKAGES:
         for path in sorted((ROOT / package).rglob("*")):
             if (read := _READERS.get(path.suffix)) and "migrations" not in path.parts:

@@ -65,6 +65,7 @@ TEMPLATES = [
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
+LANGUAGE_COOKIE_AGE = 400 * 86_400  # as long as a browser allows
 TIME_ZONE = "UTC"
 
 STATIC_URL = "/static/"

@@ -74,6 +74,17 @@ def test_the_overview_fits_its_screens_and_follows_the_theme(advising, page):
     assert page.evaluate(overflow)["w"] == 0
 
 
+def test_the_overview_and_its_charts_in_chinese(advising, page):
+    advising.open(page)
+    page.locator("summary", has_text="English").click()
+    page.get_by_role("button", name="简体中文").click()
+    expect(page.locator('#trend-0 [data-title="重置坐标轴"]')).to_be_attached()
+    expect(page.get_by_role("button", name="批准").first).to_be_visible()
+    assert page.evaluate("document.body.scrollHeight") == 1080
+    page.evaluate(DRAW, [{"x": [0, 9 * 86_400_000], "y": [1, 2]}, "UTC"])
+    expect(page.locator("#mine .xtick").first).to_contain_text("01-0")
+
+
 def test_a_day_of_frames_keeps_one_window_with_its_spikes_and_gaps(station, page):
     page.goto(f"{station.url}/accounts/login/")
     found = page.evaluate(A_DAY_OF_TREND)

@@ -60,6 +60,20 @@ def test_viewers_of_one_screen_share_one_rendering(battery, connect):
     assert not consumer._cameras
 
 
+def test_each_viewer_is_sent_their_own_language(battery, connect):
+    @async_to_sync
+    async def watch():
+        sockets = [await connect(), await connect("language=zh-hans")]
+        await sync_to_async(receive)(battery, [sample_at(timezone.now(), dome_temp=1234.0)])
+        frames = [await frame_with(socket, "<b>1234</b>") for socket in sockets]
+        await leave(*sockets)
+        return [str(json.loads(frame)) for frame in frames]
+
+    english, chinese = watch()
+    assert "Waste gas" in english and "废气温度" not in english
+    assert "废气温度" in chinese and "Waste gas" not in chinese
+
+
 def test_frames_go_on_through_silence_and_a_failed_rendering(connect, monkeypatch):
     render, failures = consumer.render_frame, [RuntimeError("once")]
 
