@@ -16,6 +16,8 @@ logger = logging.getLogger(__name__)
 
 MAILBOX_MESSAGES = 64
 RETRY_SECONDS = 1
+# The event loop writes only at the end of a turn, so short turns let the first sockets go at once.
+SOCKETS_A_TURN = 25
 
 
 class Mailbox:
@@ -62,8 +64,10 @@ class Feed:
         try:
             while True:
                 message = await layer.receive(channel)
-                for mailbox in self.mailboxes:
+                for count, mailbox in enumerate([*self.mailboxes], 1):
                     mailbox.put(message["text"])
+                    if count % SOCKETS_A_TURN == 0:
+                        await asyncio.sleep(0)
         finally:
             with suppress(RedisError, OSError):
                 await layer.group_discard(group_name(self.slug), channel)
