@@ -21,6 +21,7 @@ from stoveops.plant.models import Battery
 from stoveops.speech import spoken
 
 PAGE_SIZE = 100
+MAX_BARS = 2_000
 LOOKUPS = {"kind": "alarm__kind", "stove": "alarm__stove__iexact", "before": "pk__lt"}
 USUAL_REPORT_MS = 7 * 86_400_000
 
@@ -34,11 +35,12 @@ def history(request: HttpRequest, slug: str) -> HttpResponse:
     period, asked = form.period(battery), form.cleaned_data
     found = AlarmEvent.objects.filter(
         alarm__battery=battery,
-        time_ms__gte=period.start,
-        time_ms__lt=period.stop,
         **{lookup: asked[name] for name, lookup in LOOKUPS.items() if asked[name]},
     )
-    events = list(found.select_related("alarm").order_by("-pk")[: PAGE_SIZE + 1])
+    if asked["first"] or asked["last"]:
+        found = found.filter(time_ms__gte=period.start, time_ms__lt=period.stop)
+    ids = found.order_by("-pk").values("pk")[: PAGE_SIZE + 1]  # from an index alone
+    events = list(AlarmEvent.objects.filter(pk__in=ids).select_related("alarm").order_by("-pk"))
     older = events[PAGE_SIZE - 1].pk if len(events) > PAGE_SIZE else None
     lines = [EventLine(event) for event in events[:PAGE_SIZE]]
     return _page(request, battery, "history", form=form, events=lines, older=older)
@@ -88,7 +90,7 @@ def catalogue(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _figure(report: Report) -> dict[str, Any]:
-    counts = Counter(time_ms // WINDOW_MS for time_ms in report.times_ms)
+    counts = _busiest(report.windows)
     middles = [(window + 0.5) * WINDOW_MS for window in counts]
     # A ten-minute bar is too thin to see in a week, so it has an outline.
     marker = {"color": "--pen-2", "line": {"color": "--pen-2", "width": 2}}
@@ -101,6 +103,13 @@ def _figure(report: Report) -> dict[str, Any]:
             "yaxis": {"rangemode": "tozero", "tickformat": "d", "dtick": max(1, report.peak // 5)},
         },
     }
+
+
+def _busiest(windows: Counter[int]) -> dict[int, int]:
+    """Where several bars would share a pixel, only the tallest could be seen."""
+    share = (max(windows, default=0) - min(windows, default=0)) // MAX_BARS + 1
+    tallest = {window // share: window for window in sorted(windows, key=windows.__getitem__)}
+    return {window: windows[window] for window in sorted(tallest.values())}
 
 
 def _page(request: HttpRequest, battery: Battery, name: str, **context: Any) -> HttpResponse:

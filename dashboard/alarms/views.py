@@ -15,7 +15,7 @@ from dashboard.current_battery import current_battery
 from dashboard.room.marks import marks
 from stoveops.access.roles import Role, limited, roles_of
 from stoveops.alarms.handling import SENIOR_ROLES, roles_to_shelve
-from stoveops.alarms.models import Alarm, Notice
+from stoveops.alarms.models import Alarm, AlarmEvent, Notice
 
 RECENT_EVENTS = 20
 RENEW_SECONDS = 60
@@ -27,7 +27,8 @@ def alarms_for(request: HttpRequest, *roles: Role) -> QuerySet[Alarm]:
 
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:
-    failing = Notice.objects.filter(event__notify_until__gt=timezone.now()).exclude(error="")
+    news = AlarmEvent.objects.filter(notify_until__gt=timezone.now())
+    failing = Notice.objects.filter(event__in=news).exclude(error="")
     failing = limited(request.user, failing, "event__alarm__battery__slug")
     context = {
         "summary": Summary.for_user(request.user),

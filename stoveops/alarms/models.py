@@ -65,6 +65,14 @@ class AlarmEvent(models.Model):
     detail = models.JSONField(default=list, help_text="Phrases.")
     notify_until = models.DateTimeField(null=True, db_index=True)
 
+    class Meta:
+        # With all that lists filter by, so that none reads the rows that it passes over.
+        indexes = [
+            models.Index(
+                fields=["alarm", "time_ms", "id", "change", "announced"], name="events_by_alarm"
+            )
+        ]
+
     def __str__(self) -> str:
         return f"{self.alarm} {self.change}"
 

@@ -2,20 +2,29 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import median
 
-from django.db.models import Min, Q
+from django.db.models import Min
 
 from stoveops.alarms.catalogue import Priority
 from stoveops.alarms.life_cycle import Change
-from stoveops.alarms.models import Alarm, AlarmEvent, AlarmMemory
+from stoveops.alarms.models import Alarm, AlarmMemory
 from stoveops.plant.models import Battery
+from stoveops.plant.prepared import fetch
 
 WINDOW_MS = 600_000
 TARGET_PER_WINDOW = 1
 FLOOD_PER_WINDOW = 10  # more than this is more than one person can handle
 STALE_MS = 86_400_000
 OFFENDERS = 10
+
+# A year has a hundred thousand, which the ORM takes twice as long to hand over.
+_STEPS = f"""
+    SELECT id, alarm_id, time_ms, announced FROM alarms_alarmevent
+    WHERE alarm_id IN (SELECT id FROM alarms_alarm WHERE battery_id = %s)
+    AND time_ms >= %s AND time_ms < %s AND (announced OR change = '{Change.ACKNOWLEDGED}')
+"""
 
 
 @dataclass
@@ -33,11 +42,11 @@ class Report:
 
     @property
     def peak(self) -> int:
-        return max(self._windows(), default=0)
+        return max(self.windows.values(), default=0)
 
     @property
     def floods(self) -> int:
-        return sum(count > FLOOD_PER_WINDOW for count in self._windows())
+        return sum(count > FLOOD_PER_WINDOW for count in self.windows.values())
 
     @property
     def median_wait_seconds(self) -> float | None:
@@ -54,8 +63,10 @@ class Report:
     def offenders(self) -> list[tuple[Alarm, int]]:
         return self.counts.most_common(OFFENDERS)
 
-    def _windows(self) -> list[int]:
-        return list(Counter(time_ms // WINDOW_MS for time_ms in self.times_ms).values())
+    @cached_property
+    def windows(self) -> Counter[int]:
+        """The announcements in each ten minutes that had any, by its number since 1970."""
+        return Counter(time_ms // WINDOW_MS for time_ms in self.times_ms)
 
 
 def report_on(battery: Battery, period: range) -> Report:
@@ -66,20 +77,14 @@ def report_on(battery: Battery, period: range) -> Report:
     watched = range(max(period.start, first_ms or now_ms), min(period.stop, now_ms + 1))
     stale = [a for a in alarms.values() if a.active and now_ms - (a.raised_ms or 0) > STALE_MS]
     report = Report(watched, [], Counter(), [], stale)
-    events = AlarmEvent.objects.filter(
-        Q(announced=True) | Q(change=Change.ACKNOWLEDGED),
-        alarm__in=alarms,
-        time_ms__gte=period.start,
-        time_ms__lt=period.stop,
-    )
     waiting: dict[int, int] = {}
-    for key, time_ms, announced in events.order_by("pk").values_list(
-        "alarm", "time_ms", "announced"
-    ):
+    counts = dict.fromkeys(alarms, 0)
+    for _, key, time_ms, announced in sorted(fetch(_STEPS, battery.pk, period.start, period.stop)):
         if announced:
             report.times_ms.append(time_ms)
-            report.counts[alarms[key]] += 1
+            counts[key] = counts.get(key, 0) + 1
             waiting[key] = time_ms
         elif key in waiting:
             report.waits_seconds.append((time_ms - waiting.pop(key)) / 1000)
+    report.counts.update({alarm: counts[key] for key, alarm in alarms.items() if counts[key]})
     return report

@@ -10,6 +10,9 @@ from stoveops.alarms.life_cycle import SET_ASIDE, Change
 from stoveops.alarms.models import Alarm, AlarmEvent
 from stoveops.plant.models import Battery
 
+# Samples and people keep different clocks, so the last step is among this many latest by time.
+OUT_OF_ORDER = 50
+
 
 @dataclass
 class Spell:
@@ -37,9 +40,8 @@ def bad_instruments(battery: Battery, period: range) -> list[Spell]:
 
 
 def events_in(alarms: QuerySet[Alarm], period: range) -> QuerySet[AlarmEvent]:
-    # Adding nothing hides the alarm's index from SQLite, which would prefer it to the time's.
     during = AlarmEvent.objects.filter(time_ms__gte=period.start, time_ms__lt=period.stop)
-    return during.alias(of=F("alarm") + 0).filter(of__in=alarms.values("pk"))
+    return during.filter(alarm__in=alarms)
 
 
 def _spells(
@@ -67,6 +69,9 @@ def _spells(
 def _last_before(
     alarms: QuerySet[Alarm], time_ms: int, changes: list[Change]
 ) -> QuerySet[AlarmEvent]:
-    own = AlarmEvent.objects.filter(alarm=OuterRef("pk"), change__in=changes, time_ms__lt=time_ms)
-    newest = alarms.annotate(event=Subquery(own.order_by("-pk").values("pk")[:1]))
+    own = AlarmEvent.objects.filter(alarm=OuterRef(OuterRef("pk")), change__in=changes)
+    latest = own.filter(time_ms__lt=time_ms).order_by("-time_ms").values("pk")[:OUT_OF_ORDER]
+    # Adding nothing keeps PostgreSQL from walking back through every later event by its id.
+    last = AlarmEvent.objects.filter(pk__in=latest).order_by((F("pk") + 0).desc())
+    newest = alarms.annotate(event=Subquery(last.values("pk")[:1]))
     return AlarmEvent.objects.filter(pk__in=newest.values("event"))

@@ -1,6 +1,7 @@
 import csv
 import html
 import re
+from collections import Counter
 
 import pytest
 from django.urls import reverse
@@ -102,3 +103,11 @@ def test_the_report_rates_the_time_that_was_watched(hot, console, operator):
     assert report.rate == pytest.approx(3 / 2, rel=0.01)  # in twenty minutes
     assert report.median_wait_seconds == pytest.approx(270, abs=10)
     assert "Should be under 1" in console.get("/alarms/test/report/").text
+
+
+def test_a_long_report_draws_fewer_bars_and_keeps_the_flood():
+    windows = Counter(range(52_000)) + Counter({31_234: 11})
+    drawn = records._busiest(windows)
+    assert records.MAX_BARS / 2 < len(drawn) <= records.MAX_BARS + 1
+    assert drawn[31_234] == 12
+    assert records._busiest(Counter([5, 5, 900])) == {5: 2, 900: 1}
