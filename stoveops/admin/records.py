@@ -2,11 +2,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import admin
+from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from stoveops.access.admin_base import ReadOnlyAdmin, column
 from stoveops.audit.log import spoken_summary
 from stoveops.audit.models import AuditEntry
+from stoveops.audit.search import narrowed
 from stoveops.plant.models import Cycle
 from stoveops.speech import retold
 
@@ -19,6 +21,10 @@ class AuditEntryAdmin(ReadOnlyAdmin):
     search_fields = ["user", "summary"]
     show_full_result_count = False
     fields = ["time", "user", "action", "battery", "stove", "what", "detail"]
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> Any:
+        words = [word for word in search_term.split() if word.isalnum()]  # others may be quoted
+        return super().get_search_results(request, narrowed(queryset, words), search_term)
 
     @admin.display(description=_("summary"), ordering="summary")
     def what(self, entry: AuditEntry) -> str:

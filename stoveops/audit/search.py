@@ -37,18 +37,22 @@ def newest(entries: Entries, words: list[str], count: int) -> tuple[list[AuditEn
     found = list(containing(entries.filter(pk__gt=top - RECENT), words)[: count + 1])
     floor = 0
     if len(found) <= count and top > RECENT:
-        indexed = [word for word in words if len(word) >= TRIGRAM]
-        floor = 0 if indexed else max(0, top - SCANNED)
-        narrowed = _narrowed(entries, indexed) if indexed else entries.filter(pk__gt=floor)
-        found = list(containing(narrowed, words)[: count + 1])
+        floor = 0 if _indexed(words) else max(0, top - SCANNED)
+        rest = entries.filter(pk__gt=floor) if floor else narrowed(entries, words)
+        found = list(containing(rest, words)[: count + 1])
     if len(found) > count:
         return found[:count], found[count - 1].pk
     return found, floor + 1 if floor and entries.filter(pk__lte=floor).exists() else None
 
 
-def _narrowed(entries: Entries, words: list[str]) -> Entries:
-    """Only SQLite's index is a table. PostgreSQL turns to its own unasked."""
-    if "audit_search" not in connection.introspection.table_names():
+def _indexed(words: list[str]) -> list[str]:
+    return [word for word in words if len(word) >= TRIGRAM]
+
+
+def narrowed(entries: Entries, words: list[str]) -> Entries:
+    """To those that may have the words. Only SQLite needs it: PostgreSQL uses its index unasked."""
+    words = _indexed(words)
+    if not words or "audit_search" not in connection.introspection.table_names():
         return entries
     phrases = " ".join('"{}"'.format(word.replace('"', '""')) for word in words)
     found = "SELECT rowid FROM audit_search WHERE audit_search MATCH %s"

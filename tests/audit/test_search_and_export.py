@@ -69,3 +69,11 @@ def test_a_reader_finds_and_exports_only_their_batteries(battery, role, seen):
 def test_a_whole_number_in_a_summary_is_read_back_whole(battery):
     record("li", "trial", say("Trial {number} has ended.", number=3), battery="test")
     assert "Trial 3 has ended." in logged_in(person("wu", "viewer")).get("/audit/").text
+
+
+@pytest.mark.parametrize("asked", ["REFRACT", "li", '"the refractory wall"', "wall li"])
+def test_admin_searches_through_the_index_and_misses_nothing(admin_client, asked):
+    wanted = record("li", "note", "Looked at the refractory wall.")
+    record("wu", "note", "Nothing to report.")
+    found = admin_client.get("/admin/audit/auditentry/", {"q": asked}).context["cl"].result_list
+    assert list(found) == [wanted]
