@@ -1,4 +1,5 @@
 from casebase.models.cases import BlastCase, Case, CaseSettings, DomeCase, KeptOutCycle, Status
+from casebase.models.examination import Examination
 from casebase.models.forecast import Forecast
 from casebase.models.publication import Edit, Publication, Subject
 
@@ -8,6 +9,7 @@ __all__ = [
     "CaseSettings",
     "DomeCase",
     "Edit",
+    "Examination",
     "Forecast",
     "KeptOutCycle",
     "Publication",

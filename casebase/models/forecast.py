@@ -9,6 +9,8 @@ from casebase.blast.prediction import Prediction
 from casebase.blast.schedule import Kind
 from stoveops.plant.models import Stove
 
+SCORES = ("error", "covered", "loss_error", "published_error", "previous_error")
+
 
 class Forecast(models.Model):
     """One forecast, with what it was asked and, afterwards, how it did."""
@@ -49,7 +51,14 @@ class Forecast(models.Model):
         indexes = [
             models.Index(fields=["stove", "start_ms"]),
             models.Index(fields=["stove", "made_ms"], name="forecasts_by_time"),
-            models.Index(fields=["stove"], condition=models.Q(pending=True), name="pending_ones"),
+            models.Index(
+                fields=["stove", "made_ms"], condition=models.Q(pending=True), name="pending_ones"
+            ),
+            # A row is some 8 kB, and a year has 200,000, so their scores are summed from here.
+            models.Index(
+                fields=["stove", "kind", "start_ms", *SCORES],
+                name="forecast_scores",
+            ),
         ]
 
     def __str__(self) -> str:

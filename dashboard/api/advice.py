@@ -132,8 +132,10 @@ def list_decisions(request: HttpRequest, slug: str, window: Query[DecisionWindow
 def list_forecasts(request: HttpRequest, slug: str, window: Query[ForecastWindow]) -> HttpResponse:
     """Blast temperature forecasts, by when they were made, and how each turned out."""
     listing = Listing(request, slug, window)
-    rows = casebase.Forecast.objects.defer("query", "published_curve")
-    rows = matching(rows, kind=window.kind, pending=window.pending)
+    whole = casebase.Forecast.objects.defer("query", "published_curve")
+    rows = matching(
+        casebase.Forecast.objects.only("made_ms"), kind=window.kind, pending=window.pending
+    )
 
     def show(row: casebase.Forecast) -> Forecast:
         return Forecast(
@@ -154,7 +156,7 @@ def list_forecasts(request: HttpRequest, slug: str, window: Query[ForecastWindow
             error=row.error,
         )
 
-    return listing.page(listing.by_stove(rows), ("made_ms", "id"), show)
+    return listing.page(listing.by_stove(rows), ("made_ms", "id"), show, whole)
 
 
 def _move(listing: Listing, row: control.Recommendation | control.Decision) -> dict[str, Any]:

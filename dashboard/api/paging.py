@@ -89,13 +89,21 @@ class Listing:
         sources: Iterable[QuerySet[Any, Any]],
         key: tuple[str, str],
         show: Callable[[Any], BaseModel],
+        whole: QuerySet[Any] | None = None,
     ) -> HttpResponse:
-        """`key` names the field of a row's time, and the one that tells equal times apart."""
+        """`key` names the field of a row's time, and the one that tells equal times apart.
+
+        Bulky rows are chosen by their keys alone, and only those shown are read from `whole`.
+        """
         place, limit = attrgetter(*key), self._window.limit
         found = chain.from_iterable(self._rest(rows, *key)[: limit + 1] for rows in sources)
         rows = sorted(found, key=place, reverse=self.backward)
         following = self.url_after(*place(rows[limit - 1])) if len(rows) > limit else None
-        return as_page(map(show, rows[:limit]), following)
+        shown = rows[:limit]
+        if whole is not None:
+            shown = list(whole.filter(pk__in=[row.pk for row in shown]).order_by())
+            shown.sort(key=place, reverse=self.backward)
+        return as_page(map(show, shown), following)
 
     def _rest(self, rows: QuerySet[Any, Any], time: str, tie: str) -> QuerySet[Any, Any]:
         backward = self.backward

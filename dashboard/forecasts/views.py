@@ -1,5 +1,9 @@
 """What a forecast rests on, and how forecasts have done."""
 
+from collections.abc import Iterable
+from operator import attrgetter, itemgetter
+from statistics import fmean
+
 from django.db.models import Avg, Count, QuerySet
 from django.db.models.functions import Abs
 from django.http import HttpRequest, HttpResponse
@@ -30,6 +34,8 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         measured = measured_blast(stove, forecast.start_ms, stove.battery.latest_ms)
     cases = load_blows([citation.case_id for citation in said.citations])
     same_blow = {"pending": True} if forecast.pending else {"start_ms": forecast.start_ms}
+    # Asked for them in order, SQLite would read the whole year in that order.
+    others = stove.forecasts.filter(**same_blow).only("stove", *LISTED_FIELDS).order_by()
     context = {
         "forecast": forecast,
         "said": said,
@@ -38,7 +44,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         "figure": forecast_figure(forecast, measured, cases.values()),
         "cited": [(citation, cases.get(citation.case_id)) for citation in said.citations],
         "attributes": closeness_rows(forecast.asked, said),
-        "others": stove.forecasts.filter(**same_blow).only("stove", *LISTED_FIELDS),
+        "others": sorted(others, key=attrgetter("made_ms", "pk"), reverse=True),
     }
     return render(request, "forecasts/detail.html", context)
 
@@ -46,41 +52,49 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
 def accuracy(request: HttpRequest, slug: str) -> HttpResponse:
     battery = get_object_or_404(Battery, slug=slug)
     days = {str(days): days for days in PERIODS}.get(request.GET.get("days", ""), DEFAULT_PERIOD)
-    forecasts = Forecast.objects.filter(
-        stove__battery=battery, start_ms__gte=battery.latest_ms - days * DAY_MS
-    )
-    scored = forecasts.filter(error__isnull=False)
+    stoves, since_ms = list(battery.stoves.all()), battery.latest_ms - days * DAY_MS
+    scored = Forecast.objects.filter(stove__in=stoves, start_ms__gte=since_ms, error__isnull=False)
     at_start = scored.filter(kind=Kind.START)
-    listed = forecasts.select_related("stove").only("stove__name", *LISTED_FIELDS)
+    listed = Forecast.objects.select_related("stove").only("stove__name", *LISTED_FIELDS)
     newest = (listed.filter(stove=s, pending=True).first() for s in battery.stoves_by_name.values())
-    errors = at_start.order_by("start_ms").values_list(
-        "start_ms", "error", "published_error", "previous_error"
+    columns = ("start_ms", "error", "published_error", "previous_error")
+    errors = sorted(at_start.order_by().values_list(*columns), key=itemgetter(0))
+    ended = listed.filter(kind=Kind.START, pending=False, start_ms__gte=since_ms).order_by(
+        "-start_ms"
     )
+    recent = [row for stove in stoves for row in ended.filter(stove=stove)[:LISTED]]
     context = {
         "battery": battery,
         "days": days,
         "periods": PERIODS,
         "approved": BlastCase.objects.filter(battery=battery, status=Status.APPROVED).count(),
         "kinds": _by_kind(scored),
-        "baselines": at_start.aggregate(
-            published=Avg("published_error"), previous=Avg("previous_error")
-        ),
-        "figure": error_figure(list(errors), battery.site),
+        "baselines": {
+            "published": _mean(row[2] for row in errors),
+            "previous": _mean(row[3] for row in errors),
+        },
+        "figure": error_figure(errors, battery.site),
         "current": [forecast for forecast in newest if forecast],
-        "recent": listed.filter(kind=Kind.START, pending=False).order_by("-start_ms")[:LISTED],
+        "recent": sorted(recent, key=attrgetter("start_ms"), reverse=True)[:LISTED],
     }
     return render(request, "forecasts/accuracy.html", context)
 
 
 def _by_kind(scored: QuerySet[Forecast]) -> list[dict[str, object]]:
+    """A query for each, since grouping would sort a year of them."""
+    sums = {
+        "count": Count("*"),
+        "mean_error": Avg("error"),
+        "mean_covered": Avg("covered"),
+        "mean_loss_error": Avg(Abs("loss_error")),
+    }
     rows = (
-        scored.order_by("kind")
-        .values("kind")
-        .annotate(
-            count=Count("pk"),
-            mean_error=Avg("error"),
-            mean_covered=Avg("covered"),
-            mean_loss_error=Avg(Abs("loss_error")),
-        )
+        scored.filter(kind=kind).aggregate(**sums) | {"label": label}
+        for kind, label in Forecast.KINDS.items()
     )
-    return [{**row, "label": Forecast.KINDS[row["kind"]]} for row in rows]
+    return [row for row in rows if row["count"]]
+
+
+def _mean(values: Iterable[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return fmean(known) if known else None

@@ -160,6 +160,30 @@ def test_the_finder_offers_duplicates_for_retiring(seeded, curator):
     assert BlastCase.objects.first().status == Status.RETIRED
 
 
+def test_a_task_examines_a_large_case_base_and_again_after_a_publication(
+    seeded, curator, monkeypatch, settings, django_capture_on_commit_callbacks
+):
+    monkeypatch.setattr("casebase.examining.MAX_AT_ONCE", 5)
+    settings.BACKGROUND_THREADS = False
+    twin = BlastCase.objects.first()
+    twin.pk, twin.start_ms = None, None
+    twin.save()
+
+    def examined():
+        with django_capture_on_commit_callbacks(execute=True) as tasks:
+            waiting = [curator.get(admin_url("blastcase_finder")) for _ in range(2)]
+        assert len(tasks) == 1
+        assert all(page["Refresh"] and "being examined" in page.text for page in waiting)
+        page = curator.get(admin_url("blastcase_finder"))
+        assert "Refresh" not in page
+        return fields_on(page)
+
+    ticked = examined()
+    assert ticked["_selected_action"] == [str(twin.pk)]
+    press_publish(curator, curator.post(admin_url("blastcase_changelist"), ticked))
+    assert "_selected_action" not in examined()
+
+
 def test_only_engineers_curate(seeded, client, supervisor):
     client.force_login(supervisor)
     before = stored()
