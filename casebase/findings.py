@@ -1,5 +1,6 @@
 """Find the cases that an engineer should look at: duplicates, conflicts and outliers. Pure."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import StrEnum
 
@@ -25,6 +26,7 @@ SAME_STEP = 0.2  # % of travel
 ODD_VALUE = 8.0  # robust standard deviations from the median
 ODD_CURVE, LEAST_ODD_CURVE = 6.0, 5.0  # times the median error, and °C
 MAD_TO_DEVIATION = 1.4826
+ROWS_AT_ONCE = 128  # SciPy's tree would add 25 MB to the web process, for good
 
 
 class Flaw(StrEnum):
@@ -89,15 +91,16 @@ def _find(
 
 def _alike(points: Floats) -> list[tuple[int, int, float]]:
     """Each point with its nearest neighbour, if that is within ALIKE; the earlier row first."""
-    from scipy.spatial import KDTree  # too slow to import at start-up
-
-    distances, rows = KDTree(points).query(points, 2, distance_upper_bound=ALIKE)
-    pairs = {
-        (min(row, int(other)), max(row, int(other))): float(distance)
-        for row in range(len(points))
-        for other, distance in zip(rows[row], distances[row], strict=True)
-        if other != row and np.isfinite(distance)
-    }
+    pairs, squares = {}, np.sum(points**2, axis=1)
+    for first in range(0, len(points), ROWS_AT_ONCE):
+        rows = np.arange(len(points))[first : first + ROWS_AT_ONCE]
+        # The square of each distance, less the row's own square, which is the same for all.
+        rough = squares - 2 * points[rows] @ points.T
+        rough[rows - first, rows] = np.inf
+        for row, other in zip(rows.tolist(), rough.argmin(axis=1).tolist(), strict=True):
+            distance = math.dist(points[row], points[other])
+            if other != row and distance < ALIKE:
+                pairs[min(row, other), max(row, other)] = distance
     return [(*pair, distance) for pair, distance in sorted(pairs.items())]
 
 
