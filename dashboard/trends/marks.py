@@ -22,8 +22,8 @@ MAX_MARKS = 200  # of each kind
 
 _SHADES = {
     Phase.ON_GAS: "--edge/0.3",
-    Phase.ON_BLAST: "--pen-2/0.4",
-    Phase.CHANGEOVER: "--ink/0.65",
+    Phase.ON_BLAST: "--ink/0.42",
+    Phase.CHANGEOVER: "--ink/0.27",
     Phase.BOTTLED: "--pen-3/0.3",
 }
 _DECISIONS = {
