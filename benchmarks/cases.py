@@ -1,11 +1,9 @@
-"""The case base: forecast error, the dome controller in closed loop, and speed at 100,000 cases.
+"""The case base: forecast error, the dome controller in closed loop, and retrieval from 100,000.
 
 Every plant here is simulated. `pair` and `worn` were not used to tune anything.
 """
 
 import argparse
-import os
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -23,13 +21,11 @@ from casebase.blast.screening import cases_in
 from casebase.dome.controller import CaseController
 from casebase.dome.library import MoveLibrary
 from casebase.dome.seeding import moves_in
-from casebase.retrieval.attribute import table_of
 from casebase.retrieval.index import Index
 from inference.profile import fit_profile
 from stoveops.control.loop.orders import Orders
 from stoveops.control.loop.setup import Setup
 from stoveops.control.loop.trial import decider
-from stoveops.home import prepare_home
 from stoveops.process.history import History
 from stoveops.process.site import Site, parse_site
 from stoveops.process.trial import run_trial
@@ -37,6 +33,7 @@ from stoveops.simulator.battery import SimulatedBattery
 from stoveops.simulator.design import Design
 from stoveops.simulator.designs import DESIGNS
 from stoveops.simulator.recording import record_history
+from tests.support.cases import many_like
 
 LEARNED_FROM, CYCLES = 48, 110
 HISTORY_SEED, TRIAL_SEED = 300, 400
@@ -106,12 +103,6 @@ def milliseconds(work: Callable[[], object], repeats: int) -> float:
     return 1000 * median(times)
 
 
-def many_like(cases: list[Blow]) -> np.ndarray:
-    table, random = table_of((case.values for case in cases), NAMES), np.random.default_rng(0)
-    drawn = table[random.integers(len(table), size=MANY)]
-    return drawn + random.normal(size=drawn.shape) * [each.resolution for each in ATTRIBUTES]
-
-
 def retrieval(table: np.ndarray) -> None:
     index = Index(ATTRIBUTES, table, {})
     points = np.ascontiguousarray(index.scores[:, index.weights > 0])
@@ -127,56 +118,6 @@ def retrieval(table: np.ndarray) -> None:
             f"retrieve {k:3}: {ours:.2f} ms; scikit-learn {theirs:.2f} ms "
             f"({theirs / ours:.1f}x); same cases: {same}"
         )
-
-
-def stored(design: Design, cases: list[Blow], table: np.ndarray) -> None:
-    """Admin lists and a worker's reload, on a new SQLite database."""
-    import django
-
-    for name in ("DATABASE_URL", "REDIS_URL"):
-        os.environ.pop(name, None)
-    prepare_home()
-    os.environ["DJANGO_SETTINGS_MODULE"] = "stoveops.settings"
-    django.setup()
-    from django.contrib.auth import get_user_model
-    from django.core.management import call_command
-    from django.test import Client
-
-    from casebase.blast.forecast import forecast
-    from casebase.loading import blast_library
-    from casebase.models import BlastCase, Subject
-    from casebase.publishing import Change, Patch, publish
-    from casebase.retrieval.attribute import known
-    from stoveops.plant.sites import save_site
-
-    call_command("migrate", verbosity=0)
-    battery = save_site(design.site_text, "benchmark")
-    stoves = list(battery.stoves_by_name.values())
-
-    def row(number: int) -> BlastCase:
-        values = known(dict(zip(NAMES, table[number], strict=True)))
-        blow = replace(cases[number % len(cases)], start_ms=number * 3_600_000, values=values)
-        stove = stoves[number % len(stoves)]
-        return BlastCase(
-            battery=battery, stove=stove, status="approved", **BlastCase.fields_of(blow)
-        )
-
-    for first in range(0, MANY, 5000):
-        BlastCase.objects.bulk_create(map(row, range(first, first + 5000)))
-    client = Client(headers={"host": "localhost"})
-    client.force_login(get_user_model().objects.create_superuser("benchmark"))
-    for query in ("", "?status__exact=approved&stove=B", "?q=odd", "?o=-4", "?o=-8", "?p=1500"):
-        url = f"/admin/casebase/blastcase/{query}"
-        assert client.get(url).status_code == 200
-        print(f"admin list {query:34}{milliseconds(lambda url=url: client.get(url), 3):5.0f} ms")  # type: ignore[misc]
-
-    def next_forecast() -> None:
-        forecast(battery.site, blast_library(battery), cases[-1])
-
-    print(f"a worker's first forecast: {milliseconds(next_forecast, 1):.0f} ms")
-    publish(Change(battery, "", [Patch(Subject.BLAST, 1, {"status": "retired"})]), "benchmark")
-    print(f"the first after a published change: {milliseconds(next_forecast, 1):.0f} ms")
-    print(f"later ones: {milliseconds(next_forecast, 5):.0f} ms")
 
 
 def main() -> None:
@@ -202,10 +143,7 @@ def main() -> None:
     if "speed" in options.only:
         print(f"\nCPU time with {MANY:,} cases")
         cases = simulated_cases(SLOW["compact"], HISTORY_SEED, LEARNED_FROM)[6:]
-        retrieval(table := many_like(cases))
-        with tempfile.TemporaryDirectory() as home:
-            os.environ["STOVEOPS_HOME"] = home
-            stored(SLOW["compact"], cases, table)
+        retrieval(many_like(cases, ATTRIBUTES, MANY))
 
 
 if __name__ == "__main__":

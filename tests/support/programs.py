@@ -77,7 +77,7 @@ def redis_server(port=None):
 
 
 def create_postgres(folder, port):
-    """Make a cluster in an empty folder. Gives the command that serves it, and its Popen options.
+    """Make a cluster unless the folder has one. Gives the command to serve it, and Popen options.
 
     The user `stoveops` needs no password.
     """
@@ -86,7 +86,8 @@ def create_postgres(folder, port):
         options["user"] = "nobody"
         shutil.chown(folder, "nobody")
     create = [initdb, "-D", "data", "-U", "stoveops", "-A", "trust", "-E", "UTF8", "--no-sync"]
-    subprocess.run([*create, "--locale=C"], check=True, **QUIET, **options)
+    if not Path(folder, "data").exists():
+        subprocess.run([*create, "--locale=C"], check=True, **QUIET, **options)
     serve = [initdb.with_name("postgres"), "-D", "data", "-h", "127.0.0.1", "-p", port, "-k", ""]
     return serve, options
 
@@ -98,10 +99,11 @@ def postgres_is_ready(port):
 
 
 @contextmanager
-def postgres_server(durable=False):
-    """Gives its port."""
+def postgres_server(durable=False, kept_in=None):
+    """Gives its port. Its data is thrown away, unless it is `kept_in` a folder."""
     port = free_port()
-    with tempfile.TemporaryDirectory(prefix="stoveops-pg-") as folder:
+    with tempfile.TemporaryDirectory(prefix="stoveops-pg-") as passing:
+        (folder := Path(kept_in or passing)).mkdir(exist_ok=True)
         serve, options = create_postgres(folder, port)
         with running([*serve, *([] if durable else ["-F"])], signal.SIGINT, **QUIET, **options):
             wait_until(lambda: postgres_is_ready(port), "PostgreSQL")

@@ -1,0 +1,1 @@
+"""Time everything that users call. `options.py` has the usage, and docs/figures.md the method."""
