@@ -81,6 +81,7 @@ async def capacity(load: Load, steps: list[int], seconds: int) -> int:
     most = 0
     for stoves in steps:
         await load.grow(-(-stoves // STOVES))
+        await load.hold(seconds // TICK_SECONDS)  # untimed: the new batteries' first forecasts
         before = {name: usage(it.pid)[0] for name, it in load.server.processes.items()}
         delays = await load.hold(seconds // TICK_SECONDS)
         in_time = np.mean(delays < TICK_SECONDS)

@@ -5,8 +5,10 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from subprocess import DEVNULL
 
@@ -99,6 +101,12 @@ def _stocked(batteries: int, environment: dict[str, str]) -> Iterator[Server]:
     with tempfile.TemporaryDirectory() as home:
         site = Installation(home, **environment)
         site.run("init")
-        stock = [sys.executable, "-m", "benchmarks.rivals.stock", str(batteries)]
-        tokens = subprocess.check_output(stock, env=site.env, text=True).split()
+
+        def stock(first: int, end: int) -> list[str]:
+            command = [sys.executable, "-m", "benchmarks.rivals.stock", str(first), str(end)]
+            return subprocess.check_output(command, env=site.env, text=True).split()
+
+        with ThreadPoolExecutor() as threads:
+            half = batteries // 2
+            tokens = [*chain(*threads.map(stock, (0, half), (half, batteries)))]
         yield Server(programs.free_port(), tokens, site)

@@ -1,6 +1,6 @@
 """Fill an initialised site with commissioned batteries, and print a token for each.
 
-`python -m benchmarks.rivals.stock COUNT`
+`python -m benchmarks.rivals.stock FIRST END`
 """
 
 import os
@@ -21,7 +21,7 @@ from stoveops.simulator.designs import DEMO  # noqa: E402
 DOC_STRING_OF_FOUR_BYTES = b"\x32\x04"  # an ONNX field that changes no result
 
 commissioned = learned.load()
-for number in range(int(sys.argv[1])):
+for number in range(*map(int, sys.argv[1:])):
     text = DEMO.site_text.replace('slug = "demo"', f'slug = "b{number}"')
     # Otherwise the controllers would only wait, for the first minute of the run.
     battery = save_site(text.replace("[limits]", "[limits]\nlight_off_seconds = 0"), "benchmark")

@@ -4,7 +4,9 @@ from stoveops.celery import app
 from stoveops.control.changes import changing
 from stoveops.control.chores import do_chores
 from stoveops.control.desk import Desk
-from stoveops.control.tick import run_tick
+from stoveops.control.tick import FORECAST_EVERY_MS, run_tick
+
+AFTER_ALL_TICKS = 9  # on Redis, 0 goes first
 
 
 @app.task
@@ -17,8 +19,9 @@ def tick(battery_id: int, queued_at: float | None = None) -> None:
         enqueue(do_chores, battery_id)
 
 
-@app.task
+@app.task(priority=AFTER_ALL_TICKS, expires=FORECAST_EVERY_MS / 1000)
 def forecast(battery_id: int) -> None:
+    """Takes as long as thirty ticks. One that has waited too long leaves its work to the next."""
     battery = Desk.load(battery_id).battery
     update_forecasts(battery, battery.latest_ms)
     if current_forecasts(battery) != battery.loop.forecasts:
