@@ -62,4 +62,5 @@ def _open_session(onnx: bytes) -> "InferenceSession":
     options = onnxruntime.SessionOptions()
     # Extra threads spin between calls, which costs far more CPU than the call itself.
     options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_cpu_mem_arena = False  # 100 kB a battery, and no faster at this size
     return onnxruntime.InferenceSession(onnx, options, providers=["CPUExecutionProvider"])
