@@ -64,21 +64,28 @@ class Feeder:
             self._streams[1].close()
 
 
-async def listen(server: Server, battery: int = 0) -> ClientConnection:
+class Listener(ClientConnection):
+    last_message = b""
+
+
+async def listen(server: Server, battery: int = 0) -> Listener:
     return await connect(
         f"ws://127.0.0.1:{server.port}/ws/batteries/b{battery}/",
         additional_headers={"Authorization": f"Bearer {server.tokens[battery]}"},
+        create_connection=Listener,
         proxy=None,
         ping_interval=None,
         open_timeout=60,
     )
 
 
-async def arrival(server: Server, listener: ClientConnection, at: datetime) -> float:
+async def arrival(server: Server, listener: Listener, at: datetime) -> float:
     """When the socket had all of the sample with this time."""
     marker, messages = msgspec.json.encode(at), server.messages_per_sample
+    messages -= marker in listener.last_message  # a late tick's message holds several samples
     while messages:
-        messages -= marker in await listener.recv(decode=False)
+        listener.last_message = await listener.recv(decode=False)
+        messages -= marker in listener.last_message
     return time.perf_counter()
 
 
