@@ -25,6 +25,7 @@ PASSWORD = "a password for tests"
 
 def pytest_collection_modifyitems(config, items):
     """The second pass, on PostgreSQL, repeats only the tests that use the test database."""
+    items.sort(key=lambda item: not item.get_closest_marker("longest"))
     if ON_POSTGRESQL:
         items[:] = [
             item

@@ -6,8 +6,6 @@ from stoveops.control.chores import do_chores
 from stoveops.control.desk import Desk
 from stoveops.control.tick import FORECAST_EVERY_MS, run_tick
 
-AFTER_ALL_TICKS = 9  # on Redis, 0 goes first
-
 
 @app.task
 def tick(battery_id: int, queued_at: float | None = None) -> None:
@@ -19,7 +17,7 @@ def tick(battery_id: int, queued_at: float | None = None) -> None:
         enqueue(do_chores, battery_id)
 
 
-@app.task(priority=AFTER_ALL_TICKS, expires=FORECAST_EVERY_MS / 1000)
+@app.task(expires=FORECAST_EVERY_MS / 1000)
 def forecast(battery_id: int) -> None:
     """Takes as long as thirty ticks. One that has waited too long leaves its work to the next."""
     battery = Desk.load(battery_id).battery

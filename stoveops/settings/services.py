@@ -63,7 +63,11 @@ CELERY_BROKER_URL = REDIS_URL or "memory://localhost"
 CELERY_TASK_ALWAYS_EAGER = EMBEDDED
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_DEFAULT_QUEUE = "batch"
-CELERY_TASK_ROUTES = {"stoveops.control.tasks.*": {"queue": "control"}}
+CELERY_TASK_ROUTES = {
+    "stoveops.control.tasks.tick": {"queue": "control"},
+    # After all waiting ticks: on Redis, priority 0 goes first.
+    "stoveops.control.tasks.forecast": {"queue": "control", "priority": 9},
+}
 CELERY_TASK_PUBLISH_RETRY = False  # the next sample queues another tick
 CELERY_BROKER_TRANSPORT_OPTIONS = {
     "socket_connect_timeout": 2,

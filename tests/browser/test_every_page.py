@@ -5,6 +5,7 @@ Pages are found by following links from the navigation on, so a new one is cover
 
 from urllib.parse import urldefrag, urlsplit
 
+import pytest
 from django.urls import resolve
 
 from dashboard.navigation import AT_HAND
@@ -69,6 +70,8 @@ def is_foreign(address, url):
     return urlsplit(address).netloc not in ("", urlsplit(url).netloc)
 
 
+@pytest.mark.longest
+@pytest.mark.timeout(600)
 def test_no_page_has_a_serious_finding_or_reaches_another_host(tmp_path, page):
     with Installation(tmp_path, STOVEOPS_DEMO_PASSWORD=PASSWORD).serving("demo") as url:
         log_in(page, f"{url}/demo/faults/", "engineer", PASSWORD)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import pytest
 from django.db import OperationalError
 
-from stoveops.collector import database
+from stoveops import database
 from stoveops.collector.backlog import Backlog
 from stoveops.collector.contact import DATABASE_LOST
 from stoveops.control.models import StoveControl
