@@ -30,6 +30,7 @@ def without_meters(design, setup):
 
 
 @pytest.mark.timeout(900)
+@pytest.mark.one_database
 def test_the_activated_policy_beats_the_metered_expert_and_holds_a_dome_target(db, capsys):
     battery = save_site(DESIGN.site_text, "tests")
     store_history(battery, record_history(DESIGN, seed=1, hours=12))
