@@ -102,8 +102,8 @@ async def capacity(load: Load, steps: list[int], seconds: int) -> int:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--textbook", type=int, nargs="*", default=[100, 150, 200, 250, 300])
-    parser.add_argument("--stoves", type=int, nargs="+", default=[1000, 1500, 2000, 2500])
+    parser.add_argument("--textbook", type=int, nargs="*", default=[150, 200, 250, 300])
+    parser.add_argument("--stoves", type=int, nargs="+", default=[750, 1000, 1250, 1500, 2000])
     parser.add_argument("--seconds", type=int, default=60, help="at each load")
     arguments = parser.parse_args()
     recorded, held = recording(hours=4), {}
