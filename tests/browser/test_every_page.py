@@ -16,8 +16,14 @@ from tests.support.shift import PASSWORD
 
 NOTE_REFUSALS = """window.refused = [];
 addEventListener("securitypolicyviolation", (it) => refused.push(`CSP: ${it.blockedURI}`));"""
-TOO_WIDE = """() => new Promise((done) => setTimeout(done, 200)).then(
-    () => document.documentElement.scrollWidth > innerWidth ? ["wider than a tablet"] : [])"""
+# Charts redraw a moment after the window shrinks, and later on a busy machine.
+TOO_WIDE = """async () => {
+    for (let looks = 0; looks < 50; looks++) {
+        await new Promise((done) => setTimeout(done, 200));
+        if (document.documentElement.scrollWidth <= innerWidth) return [];
+    }
+    return ["wider than a tablet"];
+}"""
 LINKS = "[...document.links].filter((it) => it.origin === origin).map((it) => it.href)"
 SWAGGER = "/api/v1/docs"
 STARTS = ["/", "/plant/", "/wall/", "/wall/pair/", "/accounts/login/", SWAGGER]
