@@ -28,7 +28,7 @@ class Directory(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         if {url.partition("://")[0] for url in self.url.split()} not in ({"ldap"}, {"ldaps"}):
             raise ValueError("`url` must start with ldaps:// or ldap://, the same for each server")
         for name in (self.people, self.groups, *self.roles):
-            if not is_dn(name):
+            if not (name and is_dn(name)):
                 raise ValueError(f"{name!r} is not a DN, such as ou=groups,dc=plant,dc=example")
         if self.ca_file and not Path(self.ca_file).is_file():
             raise ValueError(f"there is no `ca_file` {self.ca_file}")
